@@ -1,0 +1,201 @@
+package row
+
+import (
+	"cmp"
+	"errors"
+	"io"
+	"slices"
+
+	"github.com/basindb/basin/api"
+)
+
+// maxOmitted bounds the names that a reply lists as ignored or unknown.
+const maxOmitted = 100
+
+// ReadLessons reads rows that are to be learned. They may bring new fields, which the batch's schema then has;
+// otherwise that is s itself. An error is an *api.Problem with the line and the field at fault.
+func (s *Schema) ReadLessons(body Body) (*Batch, error) { return s.read(body, true) }
+
+// ReadCues reads rows that are to be answered. Fields that s lacks are dropped, and listed in Omitted.
+func (s *Schema) ReadCues(body Body) (*Batch, error) { return s.read(body, false) }
+
+// reader types the rows of one body.
+type reader struct {
+	rules    Rules
+	numerals numerals
+	learning bool
+	batch    *Batch
+	known    Known // shares the schema's until grown is set
+	grown    bool
+	values   Row
+	debuts   []debut
+}
+
+// debut is the first value of a field. It changes the schema only if its row turns out to teach something.
+type debut struct {
+	column   *column
+	field    Field
+	leftOut  Omission
+	from, to int // its values
+}
+
+func (s *Schema) read(body Body, learning bool) (*Batch, error) {
+	rows, numerals, err := body.open(newColumns(s))
+	if err != nil {
+		return nil, err
+	}
+	r := reader{rules: s.rules, numerals: numerals, learning: learning, known: s.Known}
+	r.batch = &Batch{Schema: s, data: make([]byte, 0, len(body.Data))}
+	for {
+		cells, err := rows.next()
+		if err == nil {
+			err = r.addRow(cells)
+		}
+		if errors.Is(err, io.EOF) {
+			break
+		} else if err != nil {
+			return nil, r.locate(err, rows.line())
+		}
+	}
+	if r.grown {
+		r.batch.Schema = s.With(r.known)
+	}
+	return r.batch, nil
+}
+
+// locate adds the line to a problem, and the row where one line holds many.
+func (r *reader) locate(err error, line int) error {
+	if problem, ok := errors.AsType[*api.Problem](err); ok && r.batch.Len() >= line {
+		err = api.Errorf(problem.Code, "row %d: %s", r.batch.Len()+1, problem.Detail).In(problem.Field)
+	}
+	return located(err, line)
+}
+
+func located(err error, line int) error {
+	if problem, ok := errors.AsType[*api.Problem](err); ok {
+		problem.Line = line
+	}
+	return err
+}
+
+func (r *reader) addRow(cells []cell) error {
+	r.values, r.debuts = r.values[:0], r.debuts[:0]
+	var id string
+	teaches := false
+	for i := range cells {
+		c, from := cells[i].column, len(r.values)
+		if c.lastRow == r.batch.Len()+1 && c.key != "" {
+			return api.Errorf(api.CodeBadRow, "the row has field %q twice (names match whatever their case)", c.name).In(c.name)
+		}
+		c.lastRow = r.batch.Len() + 1
+		if c.key == idKey {
+			id = cells[i].text
+		}
+		if err := r.addCell(&cells[i]); err != nil {
+			return api.Errorf(api.CodeBadRow, "field %q: %v", c.name, err).In(c.name)
+		}
+		teaches = teaches || r.teaches(c, r.values[from:])
+	}
+	if !teaches {
+		r.values = slices.DeleteFunc(r.values, func(v Value) bool { return v.Field == unlearned })
+	} else if err := r.admitDebuts(); err != nil {
+		return err
+	}
+	if !inOrder(r.values) {
+		slices.SortStableFunc(r.values, func(a, b Value) int { return cmp.Compare(a.Field, b.Field) })
+	}
+	r.batch.add(r.values, id, teaches)
+	return nil
+}
+
+func inOrder(r Row) bool {
+	for i := 1; i < len(r); i++ {
+		if r[i].Field < r[i-1].Field {
+			return false
+		}
+	}
+	return true
+}
+
+// teaches says whether these values of a column make their row worth learning.
+func (r *reader) teaches(c *column, values Row) bool {
+	switch {
+	case len(values) == 0:
+		return false
+	case r.rules.Required != "":
+		return c.key == r.rules.Required
+	}
+	return c.key != r.rules.Auxiliary && slices.ContainsFunc(values, func(v Value) bool { return v.Form != FormBlank })
+}
+
+// addCell appends the values of a cell, or notes why it has none.
+func (r *reader) addCell(raw *cell) (err error) {
+	c, from := raw.column, len(r.values)
+	switch {
+	case c.field.Type == Ignore && (c.declared || r.rules.Undeclared != Ignore), c.leftOut == holdsTimes && !c.declared:
+		r.ignore(c)
+	case c.index != unlearned:
+		err = r.appendValues(raw, &c.field)
+	case c.field.Type == Ignore:
+		r.omit(c)
+	case !r.learning:
+		if !c.declared && c.leftOut == "" {
+			r.omit(c)
+		}
+	default:
+		d := debut{column: c, field: Field{Name: c.name, Key: c.key, Type: c.field.Type}, from: from}
+		if d.leftOut, err = r.introduce(raw, &d.field); d.leftOut != "" {
+			r.omit(c)
+		} else if err == nil {
+			err = r.appendValues(raw, &d.field)
+		}
+		if d.to = len(r.values); d.to > from || d.leftOut != "" && c.leftOut == "" {
+			r.debuts = append(r.debuts, d)
+		}
+	}
+	return err
+}
+
+// ignore notes a cell that is left out on purpose: worth telling a learner, but no surprise in a cue.
+func (r *reader) ignore(c *column) {
+	if r.learning {
+		r.omit(c)
+	}
+}
+
+func (r *reader) omit(c *column) {
+	if !c.omitted && len(r.batch.Omitted) < maxOmitted {
+		c.omitted, r.batch.Omitted = true, append(r.batch.Omitted, cmp.Or(c.name, "(unnamed)"))
+	}
+}
+
+// admitDebuts adds a row's new fields to the schema in order of name, so that the order of its keys has no say.
+func (r *reader) admitDebuts() error {
+	if len(r.debuts) == 0 {
+		return nil
+	}
+	if !r.grown {
+		r.known, r.grown = r.known.clone(), true
+	}
+	slices.SortFunc(r.debuts, func(a, b debut) int { return cmp.Compare(a.column.key, b.column.key) })
+	numbers := r.known.numbers()
+	for _, d := range r.debuts {
+		c := d.column
+		if d.leftOut != "" {
+			c.leftOut, r.known.LeftOut[c.key] = d.leftOut, d.leftOut
+		} else {
+			c.index, c.field = int32(len(r.known.Fields)), d.field
+			r.known.Fields, numbers = append(r.known.Fields, d.field), numbers+d.field.numbers()
+		}
+		for i := d.from; i < d.to; i++ {
+			r.values[i].Field = c.index
+		}
+		if max(len(r.known.Fields), len(r.known.LeftOut)) > MaxFields {
+			return api.Errorf(api.CodeBadRow, "field %q would be one more than the limit of %d fields; send many numbers as one list", c.name, MaxFields).In(c.name)
+		}
+		if limit := r.rules.MaxNumbers; limit > 0 && numbers > limit {
+			return api.Errorf(api.CodeBadRow, "field %q would bring a row to %d numbers, and this memory takes %d", c.name, numbers, limit).In(c.name)
+		}
+	}
+	return nil
+}
