@@ -1,0 +1,163 @@
+package concepts
+
+import (
+	"cmp"
+	"strings"
+
+	"github.com/basindb/basin/row"
+)
+
+// item numbers the things that rows hold, in order of arrival.
+type item uint32
+
+const (
+	vacant item = iota
+	rowEnd      // follows the last item of a sequence
+	firstItem
+)
+
+const (
+	// maxRowItems bounds a row. It is the most that package row reads into one field.
+	maxRowItems = row.MaxListLength
+	// minNameLoad is what a name counts for at least, in bytes, against maxNameLoad.
+	minNameLoad = 128
+	// maxNameLoad allows 100,000 items of ordinary length.
+	maxNameLoad = 100_000 * minNameLoad
+)
+
+// name is what an item is matched by, and how it is shown if that differs.
+type name struct{ key, spelling string }
+
+// load leaves the spelling out, since that must have no effect on what is learned.
+func (n name) load() int { return max(minNameLoad, len(n.key)) }
+
+// vocabulary holds the items that a memory knows.
+type vocabulary struct {
+	ids       map[string]item
+	keys      []string        // by item, from firstItem
+	lastSeen  []uint64        // likewise: the number of the row
+	spellings map[item]string // of the few items that are not shown as their key
+	folds     bool            // some items come from fields that are matched folded
+	load      int
+	bytes     int
+}
+
+// size returns the number of ids in use, the reserved ones included.
+func (v *vocabulary) size() int { return int(firstItem) + len(v.keys) }
+
+func (v *vocabulary) name(x item) name { return name{v.keys[x-firstItem], v.spellings[x]} }
+
+func (v *vocabulary) spell(x item) string { return cmp.Or(v.spellings[x], v.keys[x-firstItem]) }
+
+func (v *vocabulary) spellAll(items []item) []string {
+	names := make([]string, len(items))
+	for i, x := range items {
+		names[i] = v.spell(x)
+	}
+	return names
+}
+
+// lookUp returns the item that a user names outside a row.
+func (v *vocabulary) lookUp(text string) (item, bool) {
+	x, known := v.ids[text]
+	if !known && v.folds {
+		x, known = v.ids[row.Fold(text)]
+	}
+	return x, known
+}
+
+func (v *vocabulary) add(n name, lastSeen uint64) item {
+	if v.ids == nil {
+		v.ids, v.spellings = map[string]item{}, map[item]string{}
+	}
+	x := item(v.size())
+	v.ids[n.key] = x
+	if n.spelling != "" {
+		v.spellings[x] = n.spelling
+	}
+	v.keys, v.lastSeen = append(v.keys, n.key), append(v.lastSeen, lastSeen)
+	v.load, v.bytes = v.load+n.load(), v.bytes+len(n.key)+len(n.spelling)
+	return x
+}
+
+// reading is a row as items. Those that the vocabulary lacks have the ids that learning the row would give them.
+type reading struct {
+	items    []item
+	fresh    []name
+	freshIDs map[string]item
+	folded   bool
+}
+
+// read fills r from a row. The values of several fields follow each other.
+func (v *vocabulary) read(r *reading, schema *row.Schema, values row.Row) {
+	r.items, r.folded = r.items[:0], false
+	for i := range values {
+		if values[i].Form == row.FormBlank || len(r.items) == maxRowItems {
+			continue
+		}
+		n := name{key: values[i].Text}
+		switch schema.Fields[values[i].Field].Type {
+		case row.Text:
+			n.key, r.folded = row.Fold(n.key), true
+		case row.Tags, row.Category:
+			if n.key, r.folded = row.Fold(n.key), true; n.key != values[i].Text {
+				n.spelling = values[i].Text
+			}
+		default:
+		}
+		x, known := v.ids[n.key]
+		if !known {
+			x, known = r.freshIDs[n.key]
+		}
+		if !known {
+			x = item(v.size() + len(r.fresh))
+			r.fresh, r.freshIDs[n.key] = append(r.fresh, n), x
+		}
+		r.items = append(r.items, x)
+	}
+}
+
+// release lets go of the row's text.
+func (r *reading) release() {
+	for _, n := range r.fresh {
+		delete(r.freshIDs, n.key)
+	}
+	clear(r.fresh)
+	r.fresh = r.fresh[:0]
+}
+
+// spellRead spells an item of a reading, known or not.
+func (v *vocabulary) spellRead(r *reading, x item) string {
+	if fresh := int(x) - v.size(); fresh >= 0 {
+		return cmp.Or(r.fresh[fresh].spelling, r.fresh[fresh].key)
+	}
+	return v.spell(x)
+}
+
+// learn takes in the new items of a reading.
+func (v *vocabulary) learn(r *reading, rowNumber uint64) {
+	for _, n := range r.fresh {
+		v.add(name{strings.Clone(n.key), strings.Clone(n.spelling)}, rowNumber)
+	}
+	for _, x := range r.items {
+		v.lastSeen[x-firstItem] = rowNumber
+	}
+	v.folds = v.folds || r.folded
+}
+
+// sifted returns the vocabulary of the items that pass the sieve.
+func (v *vocabulary) sifted(s sieve) vocabulary {
+	if s.size == v.size() {
+		return *v
+	}
+	next := vocabulary{
+		ids: make(map[string]item, s.size), spellings: map[item]string{}, folds: v.folds,
+		keys: make([]string, 0, s.size), lastSeen: make([]uint64, 0, s.size),
+	}
+	for i, lastSeen := range v.lastSeen {
+		if x := firstItem + item(i); s.items[x] != vacant {
+			next.add(v.name(x), lastSeen)
+		}
+	}
+	return next
+}
