@@ -1,0 +1,127 @@
+package rules
+
+import (
+	"strings"
+	"unicode/utf8"
+
+	"github.com/basindb/basin/internal/exact"
+	"github.com/basindb/basin/row"
+)
+
+const (
+	maxBits          = 1 << 16 // in the dictionary; a nap evicts the stalest beyond this
+	maxFloorSynapses = 1 << 20 // of all bits together, likewise
+	maxSpelling      = 120     // bytes of a value that are kept for explanations
+	manySeen         = 8       // rows, beyond which a bit is no safer from eviction
+
+	// A source whose values hardly ever come again, such as a column of references, is barren. Only a sample of
+	// its values is learned, which is enough to notice if they start to recur.
+	recurrenceSpan = 256  // values over which recurrence is measured
+	barrenBelow    = 0.02 // share of them that were known
+	barrenSample   = 32   // one value in so many
+)
+
+// form says how a plain bit arises from its field.
+type form uint8
+
+const (
+	formWhole   form = iota // the whole cell
+	formWord                // a word of it
+	formNumeral             // a word with a digit in it, which is more often noise
+	formTag
+	formRaw    // a bit number
+	formAbsent // the row lacks the field
+	forms
+)
+
+// floorVariance is how far a bit of each form is expected to move a label. A word or a tag says much, since few
+// rows have it; a raw bit says little by itself.
+var floorVariance = [forms]float32{formWhole: 0.1, formWord: 1, formNumeral: 1, formTag: 1, formRaw: 0.05, formAbsent: 0.1}
+
+// bit is a value that a field has held.
+type bit struct {
+	Key      uint64   `cbor:"key"`
+	Field    int32    `cbor:"field"`
+	Form     form     `cbor:"form"`
+	Record   record   `cbor:"record"`
+	Seen     uint32   `cbor:"seen"` // rows, up to manySeen
+	LastRow  int64    `cbor:"last_row"`
+	Synapses synapses `cbor:"synapses"`
+}
+
+// dictionary numbers the plain bits. It knows each by a hash, so that a long cell costs no more than a short one.
+type dictionary struct {
+	Bits      []bit    `cbor:"bits"`
+	Spellings []string `cbor:"spellings"`
+
+	ids      map[uint64]int32
+	synapses int
+}
+
+func (d *dictionary) reindex() {
+	d.ids, d.synapses = make(map[uint64]int32, len(d.Bits)), 0
+	for id := range d.Bits {
+		d.ids[d.Bits[id].Key] = int32(id)
+		d.synapses += len(d.Bits[id].Synapses)
+	}
+}
+
+func (d *dictionary) full() bool { return len(d.Bits) > maxBits || d.synapses > maxFloorSynapses }
+
+// add registers a value that the dictionary lacks.
+func (d *dictionary) add(s stranger) int32 {
+	if d.ids == nil {
+		d.ids = map[uint64]int32{}
+	}
+	id, spelling := int32(len(d.Bits)), strings.Clone(s.text)
+	if len(spelling) > maxSpelling {
+		spelling = strings.ToValidUTF8(spelling[:maxSpelling], "") + "…"
+	}
+	d.Bits, d.Spellings = append(d.Bits, bit{Key: s.key, Field: s.field, Form: s.form}), append(d.Spellings, spelling)
+	d.ids[s.key] = id
+	return id
+}
+
+// stranger is a value that the dictionary lacks.
+type stranger struct {
+	key   uint64
+	field int32
+	form  form
+	text  string
+}
+
+// keyOf hashes a value, folded unless it is to be kept exact. Snapshots hold keys, so this must never change.
+func keyOf(field int32, f form, text string, folded bool) uint64 {
+	const fnvPrime = 0x100000001b3
+	seed := exact.Mix(uint64(field)<<8 | uint64(f))
+	key := seed
+	for i := range len(text) {
+		c := text[i]
+		if folded && c >= utf8.RuneSelf {
+			return keyOf(field, f, row.Fold(text), false)
+		} else if folded && c-'A' <= 'Z'-'A' {
+			c += 'a' - 'A'
+		}
+		key = (key ^ uint64(c)) * fnvPrime
+	}
+	return key
+}
+
+// source tracks whether the values of one form in one field recur.
+type source struct {
+	_       struct{} `cbor:",toarray"`
+	Novelty float32  // the running share of them that were new
+}
+
+func (s *source) barren() bool { return s.Novelty > 1-barrenBelow }
+
+// admits says whether to learn a new value.
+func (s *source) admits(key uint64) bool { return !s.barren() || exact.Mix(key)%barrenSample == 0 }
+
+// note records that a value was new (1) or known (0).
+func (s *source) note(novelty float32) {
+	const rate, negligible = 4.0 / recurrenceSpan, 1e-6
+	if novelty > 0 || s.Novelty > negligible { // or it would sink into subnormal numbers, which are slow
+		s.Novelty += float32(rate * (novelty - s.Novelty))
+	}
+}
