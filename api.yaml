@@ -463,7 +463,7 @@ components:
       additionalProperties: false
       required: [name]
       properties:
-        name: {type: string, maxLength: 200, description: An empty name removes it.}
+        name: {type: string, maxLength: 200, x-go-type-skip-optional-pointer: false, nullable: true, description: An empty name removes it.}
     AttractorList:
       type: object
       additionalProperties: false

@@ -181,7 +181,7 @@ type Attractor struct {
 // AttractorChange defines model for AttractorChange.
 type AttractorChange struct {
 	// Name An empty name removes it.
-	Name string `json:"name"`
+	Name *string `json:"name"`
 }
 
 // AttractorList defines model for AttractorList.

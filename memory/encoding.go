@@ -10,8 +10,9 @@ import (
 )
 
 var (
-	// Sorted map keys make equal states equal bytes. Floats keep their width, which is quicker than shortening them.
-	encoder = must(cbor.EncOptions{Sort: cbor.SortCoreDeterministic, NilContainers: cbor.NilContainerAsEmpty, Time: cbor.TimeRFC3339Nano}.EncMode())
+	// Sorted map keys make equal states equal bytes. By Go's idea of empty, a pointer to false is kept.
+	encoder = must(cbor.EncOptions{Sort: cbor.SortCoreDeterministic, NilContainers: cbor.NilContainerAsEmpty,
+		Time: cbor.TimeRFC3339Nano, OmitEmpty: cbor.OmitEmptyGoValue}.EncMode())
 	decoder = must(cbor.DecOptions{MaxArrayElements: math.MaxInt32, MaxMapPairs: math.MaxInt32}.DecMode())
 )
 

@@ -72,7 +72,8 @@ type Commander interface {
 	Command([]byte) (Swap, error)
 }
 
-// Recaller answers the cues of one request. Its memory may learn, nap and sleep between any two of them.
+// Recaller answers the cues of one request. Between any two of them its memory may learn, nap and sleep, and the
+// schema that it was given then grows in step.
 type Recaller interface {
 	// Answer writes one JSON object with WriteAnswer. The id is the cue's own, to be echoed.
 	Answer(out *jsontext.Encoder, id string, cue row.Row) error

@@ -4,6 +4,7 @@ import (
 	"encoding/binary"
 	"errors"
 	"math"
+	"slices"
 )
 
 // Batch holds the typed rows of one request in their binary form.
@@ -15,6 +16,7 @@ type Batch struct {
 	Schema  *Schema  // as the rows leave it
 	Skipped int      // rows that teach nothing
 	Omitted []string // the first names of the fields that were left out, or that cues had in vain
+	Names   []string // the first names that the body has
 
 	data   []byte
 	starts []uint32
@@ -50,11 +52,12 @@ func (b *Batch) Row(i int, scratch Row) (r Row, teaches bool) {
 // DecodeBatch is the inverse of Bytes. It keeps data.
 func DecodeBatch(schema *Schema, data []byte) (*Batch, error) {
 	b := &Batch{Schema: schema, data: data}
+	unknown := func(v Value) bool { return int(v.Field) >= len(schema.Fields) }
 	var r Row
 	for at := 0; at < len(data); {
 		var teaches bool
 		var size int
-		if r, teaches, size = decodeRow(data[at:], r); size == 0 || len(r) > 0 && int(r[len(r)-1].Field) >= len(schema.Fields) {
+		if r, teaches, size = decodeRow(data[at:], r); size == 0 || slices.ContainsFunc(r, unknown) {
 			return nil, errors.New("malformed row")
 		}
 		if !teaches {

@@ -45,6 +45,12 @@ const (
 	nested // a list that holds objects or lists
 )
 
+// split turns a list that was written as text into a list.
+func (c *cell) split() {
+	c.items, c.shape = splitList(c.text)
+	c.text = ""
+}
+
 // source yields the rows of a body.
 type source interface {
 	// next returns the cells of the next row, valid until the next call, or io.EOF.

@@ -18,7 +18,7 @@ func (r *reader) introduce(raw *cell, f *Field) (Omission, error) {
 	c := raw.column
 	numeric := f.Type == Number || f.Type == Vector
 	if numeric && raw.shape == scalar && (c.declared || r.spellsNumberList(raw.text)) && looksLikeList(raw.text) {
-		raw.items, raw.shape = splitList(raw.text)
+		raw.split()
 	}
 	if numeric {
 		f.Width = len(raw.items)
@@ -84,7 +84,7 @@ func (r *reader) appendValues(raw *cell, f *Field) error {
 			return r.appendWords(index, raw.text)
 		default:
 		}
-		raw.items, raw.shape = splitList(raw.text)
+		raw.split()
 	}
 	switch {
 	case raw.shape == nested && f.Type == Mixed:

@@ -6,8 +6,10 @@ import (
 	"github.com/basindb/basin/api"
 )
 
-// unlearned is the index of a column that is not among the schema's fields.
-const unlearned = -1
+const (
+	unlearned = -1 // the index of a column that is not among the schema's fields
+	namesKept = 12 // enough for an error message to show what a body looked like
+)
 
 // column is what one request has found out about one name.
 type column struct {
@@ -26,6 +28,7 @@ type columns struct {
 	schema     *Schema
 	bySpelling map[string]*column
 	byKey      map[string]*column
+	names      []string // the first few
 }
 
 func newColumns(schema *Schema) *columns {
@@ -57,7 +60,9 @@ func (cs *columns) named(spelling string) (*column, error) {
 		} else if !c.declared {
 			c.field.Type = undeclaredType(key, cs.schema.rules.Undeclared)
 		}
-		cs.byKey[key] = c
+		if cs.byKey[key] = c; len(cs.names) < namesKept {
+			cs.names = append(cs.names, c.name)
+		}
 	}
 	cs.bySpelling[spelling] = c
 	return c, nil

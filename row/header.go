@@ -109,11 +109,14 @@ func readHeader(text []byte, from int, delimiter rune, expects func(string) bool
 // known field is no title, and neither is one above something that could not be a header.
 func titleLines(records []header, widths []int, expects func(string) bool) int {
 	table := slices.Sorted(slices.Values(widths))[len(widths)*3/4]
+	// In a single column every line is as wide as the table, and only numbers show where the rows begin.
+	firstNumber := slices.IndexFunc(records, func(r header) bool { return isNumber(r.names[0]) })
 	for i, r := range records {
 		switch {
 		case slices.ContainsFunc(r.names, expects):
 			return i
 		case widths[i] <= table/2:
+		case table == 1 && i+1 < firstNumber && !meansMissing(strings.TrimSpace(records[i+1].names[0])) && records[i+1].line > r.line+1:
 		case i == len(records)-1 || slices.ContainsFunc(r.names, isNumber) && !isCounting(r.names):
 			return 0
 		default:

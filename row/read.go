@@ -40,7 +40,8 @@ type debut struct {
 }
 
 func (s *Schema) read(body Body, learning bool) (*Batch, error) {
-	rows, numerals, err := body.open(newColumns(s))
+	columns := newColumns(s)
+	rows, numerals, err := body.open(columns)
 	if err != nil {
 		return nil, err
 	}
@@ -57,7 +58,7 @@ func (s *Schema) read(body Body, learning bool) (*Batch, error) {
 			return nil, r.locate(err, rows.line())
 		}
 	}
-	if r.grown {
+	if r.batch.Names = columns.names; r.grown {
 		r.batch.Schema = s.With(r.known)
 	}
 	return r.batch, nil

@@ -1,0 +1,22 @@
+package storage
+
+import (
+	"io/fs"
+
+	"golang.org/x/sys/windows"
+)
+
+func freeSpace(dir string) (int64, error) {
+	path, err := windows.UTF16PtrFromString(dir)
+	if err != nil {
+		return 0, err
+	}
+	var free uint64
+	err = windows.GetDiskFreeSpaceEx(path, &free, nil, nil)
+	return int64(free), err
+}
+
+func blockBytes(info fs.FileInfo) int64 { return info.Size() }
+
+// syncDir does nothing, as Windows cannot sync a directory.
+func syncDir(string) error { return nil }
