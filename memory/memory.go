@@ -89,6 +89,8 @@ type Counts map[string]int
 type Query struct {
 	Top     int
 	Explain bool
+	// Following says that each cue is learned right after its answer, so a recaller carries nothing from cue to cue.
+	Following bool
 }
 
 // Description sums a memory up.

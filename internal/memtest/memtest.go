@@ -79,7 +79,9 @@ func (d *Driver[A]) run(body row.Body, learn, answer bool) (answers []A) {
 	d.check(err)
 	d.Schema = batch.Schema
 	var out bytes.Buffer
-	encoder, recaller := memory.NewAnswerEncoder(&out), d.Memory.Recaller(d.Schema, d.Query)
+	query := d.Query
+	query.Following = learn
+	encoder, recaller := memory.NewAnswerEncoder(&out), d.Memory.Recaller(d.Schema, query)
 	var r row.Row
 	for i := range batch.Len() {
 		var teaches bool
