@@ -65,12 +65,15 @@ func (c *cell) hasRoom() bool { return len(c.outputs) < maxOutputs }
 type grid struct {
 	side    int
 	neurons node   // how many there are, and so the first port
+	stride  node   // from one recruit to the next
 	cells   []cell // nil until the first port is added
 	busy    int    // neurons with a link
 	links   int
 }
 
-func newGrid(side int) grid { return grid{side: side, neurons: node(side * side)} }
+func newGrid(side int) grid {
+	return grid{side: side, neurons: node(side * side), stride: scatter(side)}
+}
 
 func (g *grid) clone() *grid {
 	copied := *g

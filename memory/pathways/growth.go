@@ -1,15 +1,23 @@
 package pathways
 
-import "math"
+import (
+	"iter"
+	"math"
+	"math/big"
+
+	"github.com/basindb/basin/internal/exact"
+)
 
 const (
 	// growthRate is a tip's step under the pull of a fully active emitter one width of the grid away, in neuron spacings.
 	growthRate = 1
-	// longestStep, in widths of the grid, is also the farthest that a tip can touch. Shorter steps learn more
+	// meanStepLimit, in widths of the grid, bounds a step and so how far a tip can touch. Shorter steps learn more
 	// slowly, and longer ones link more coincidences.
-	longestStep = 0.25
+	meanStepLimit = 0.18
 	// softening is the distance within which a pull grows no further.
 	softening = 0.5
+	// maxRecruits bounds the spare neurons that move in a turn, so that a large grid learns as fast as a small one.
+	maxRecruits = 32
 )
 
 // emitter is an active tip, which pulls the tips of the opposite kind.
@@ -25,11 +33,26 @@ type touch struct {
 	distance float64
 }
 
+func (t touch) closer(other touch) touch {
+	if other.distance < t.distance {
+		return other
+	}
+	return t
+}
+
 // turn holds the emitters while one channel is the source. Their places are those at the start of the turn.
 type turn struct {
 	axons     []emitter // of the source and of the neurons that it fired, if they have room for a link
 	dendrites []emitter // of the unmet sinks, and of the neurons that wait at them
 	vacant    []emitter // of the unmet sinks at which no neuron waits
+	stepLimit float64
+}
+
+// begin starts a turn. Its step limit is drawn from half to one and a half times the mean, because equal steps
+// towards two opposed ports would cancel for ever.
+func (t *turn) begin(g *grid, random *exact.Stream) {
+	t.axons, t.dendrites, t.vacant = t.axons[:0], t.dendrites[:0], t.vacant[:0]
+	t.stepLimit = (0.5 + random.Float64()) * meanStepLimit * g.width()
 }
 
 // addSink adds the port of a channel that fired with the source, yet got no spike from it.
@@ -59,24 +82,21 @@ func (g *grid) grow(source node, t *turn) {
 	// Spare neurons answer ports alone, and only those that have no neuron growing for them.
 	bare := len(t.axons) == 1 && t.axons[0].node == source
 	if bare || len(t.vacant) > 0 {
-		for n := range g.neurons {
-			if !g.cells[n].spare() {
-				continue
-			}
+		for n := range g.recruits(source) {
 			if bare {
-				g.growDendrite(n, t.axons, &sprout)
+				sprout = sprout.closer(g.growDendrite(n, t))
 			}
-			g.growAxon(n, t.vacant, &anchor)
+			anchor = anchor.closer(g.growAxon(n, t.vacant, t.stepLimit))
 		}
 	}
 	for _, fired := range t.axons {
 		if fired.node != source {
-			g.growAxon(fired.node, t.dendrites, &bridge)
+			bridge = bridge.closer(g.growAxon(fired.node, t.dendrites, t.stepLimit))
 		}
 	}
 	for _, fired := range t.dendrites {
 		if !g.isPort(fired.node) {
-			g.growDendrite(fired.node, t.axons, &bridge)
+			bridge = bridge.closer(g.growDendrite(fired.node, t))
 		}
 	}
 
@@ -87,21 +107,48 @@ func (g *grid) grow(source node, t *turn) {
 	}
 }
 
-func (g *grid) growAxon(n node, dendrites []emitter, closest *touch) {
-	if to, distance := g.advance(&g.cells[n].axon, dendrites); distance < closest.distance {
-		*closest = touch{n, to, distance}
+// recruits yields the spare neurons that answer a source: all over the grid, and the same ones from turn to turn
+// while they stay spare, so that their steps add up.
+func (g *grid) recruits(source node) iter.Seq[node] {
+	return func(yield func(node) bool) {
+		n := source % g.neurons
+		for visited, found := node(0), 0; visited < g.neurons && found < maxRecruits; visited++ {
+			if n += g.stride; n >= g.neurons {
+				n -= g.neurons
+			}
+			if g.cells[n].spare() {
+				if found++; !yield(n) {
+					return
+				}
+			}
+		}
 	}
 }
 
-func (g *grid) growDendrite(n node, axons []emitter, closest *touch) {
-	if from, distance := g.advance(&g.cells[n].dendrite, axons); distance < closest.distance {
-		*closest = touch{from, n, distance}
+// scatter returns a step that visits every neuron of a grid once, with any few in a row far apart. It moves by
+// about the shares of the width and the height that fill a square most evenly.
+func scatter(side int) node {
+	const plastic = 1.324717957244746 // the golden ratio's counterpart in two dimensions
+	across, down := int(float64(side)/plastic), int(float64(side)/(plastic*plastic))
+	for new(big.Int).GCD(nil, nil, big.NewInt(int64(across)), big.NewInt(int64(side))).Int64() != 1 {
+		across--
 	}
+	return node(down*side + across)
+}
+
+func (g *grid) growAxon(n node, dendrites []emitter, stepLimit float64) touch {
+	to, distance := g.advance(&g.cells[n].axon, dendrites, stepLimit)
+	return touch{n, to, distance}
+}
+
+func (g *grid) growDendrite(n node, t *turn) touch {
+	from, distance := g.advance(&g.cells[n].dendrite, t.axons, t.stepLimit)
+	return touch{from, n, distance}
 }
 
 // advance moves a tip along the sum of the emitters' inverse-square pulls. If that step would reach the nearest
 // emitter, the tip stays, and advance returns the emitter and its distance. Otherwise the distance is infinite.
-func (g *grid) advance(tip *spot, emitters []emitter) (touched node, distance float64) {
+func (g *grid) advance(tip *spot, emitters []emitter, stepLimit float64) (touched node, distance float64) {
 	var force spot
 	touched, distance = none, math.Inf(1)
 	for _, e := range emitters {
@@ -116,7 +163,7 @@ func (g *grid) advance(tip *spot, emitters []emitter) (touched node, distance fl
 		force.Y += float64(pull * dy)
 	}
 	width, strength := g.width(), length(force.X, force.Y)
-	step := min(growthRate*width*width*strength, longestStep*width)
+	step := min(growthRate*width*width*strength, stepLimit)
 	if step >= distance {
 		return touched, distance
 	}

@@ -48,7 +48,7 @@ func (m *Memory) Learn(schema *row.Schema, r row.Row) (napDue bool) {
 		m.reinforce(source.port, source.intensity, weight)
 		if turns < maxTurns && random.Float64() < weight {
 			turns++
-			m.reach(source, signals, random.IntN(len(signals)))
+			m.reach(source, signals, &random)
 		}
 	}
 
@@ -87,12 +87,12 @@ func (m *Memory) reinforce(from node, source, weight float64) (strongest float64
 	return strongest
 }
 
-// reach grows the source's tree towards the sinks that it does not reach yet, looking from the given one onwards.
-// A source that reaches them all is sated, and nothing moves.
-func (m *Memory) reach(source signal, signals []signal, first int) {
+// reach grows the source's tree towards the sinks that it does not reach yet. A source that reaches them all is
+// sated, and nothing moves.
+func (m *Memory) reach(source signal, signals []signal, random *exact.Stream) {
 	g, s := &m.grid, &m.scratch
 	t := &s.turn
-	t.axons, t.dendrites, t.vacant = t.axons[:0], t.dendrites[:0], t.vacant[:0]
+	t.begin(g, random)
 	t.addAxon(g, source.port, 0)
 	s.reached = append(s.reached[:0], source.port)
 	g.walk(source.port, s.via, func(l link, via []node) {
@@ -106,6 +106,7 @@ func (m *Memory) reach(source signal, signals []signal, first int) {
 	for _, port := range s.reached {
 		s.met[port] = true
 	}
+	first := random.IntN(len(signals))
 	for i, sinks := 0, 0; i < len(signals) && sinks < maxSinks; i++ {
 		sink := signals[(first+i)%len(signals)]
 		if e := echo(sink.intensity, source.intensity); !s.met[sink.port] && e >= weakest {

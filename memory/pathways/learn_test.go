@@ -168,3 +168,19 @@ func TestFewRowsGiveAWeakResponse(t *testing.T) {
 		}
 	}
 }
+
+// On a small grid the same few tips are pulled towards both ports in turn.
+func TestOpposedPullsDoNotCancel(t *testing.T) {
+	for side := 2; side <= 6; side++ {
+		lone := deal(seeded(1), 13, 1)
+		for i, a := range lone {
+			for _, b := range lone[:i] {
+				r, pair := newRig(t, api.Settings{Side: side}), slices.Concat(a, b)
+				r.Learn(baskets(lone...))
+				if r.repeat(300, pair...); r.clean(groups{pair}, asItem) < 1 {
+					t.Errorf("side %d does not join %v", side, pair)
+				}
+			}
+		}
+	}
+}

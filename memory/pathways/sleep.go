@@ -20,12 +20,14 @@ const (
 	idleNaps = 16
 	// minNapRows keeps a tiny grid with many ports from spending its time on naps.
 	minNapRows = 64
+	// maxNapRows keeps a large grid from filling with coincidences between naps.
+	maxNapRows = 512
 	// reserveShare says that a nap leaves one neuron in so many spare, for new pathways to grow on.
 	reserveShare = 16
 )
 
 // napRows is the number of rows between naps. A row recruits a neuron or two, so it goes with their number.
-func (m *Memory) napRows() uint64 { return max(uint64(m.grid.neurons), minNapRows) }
+func (m *Memory) napRows() uint64 { return min(max(uint64(m.grid.neurons), minNapRows), maxNapRows) }
 
 // Nap implements memory.Memory. It cuts the links that have failed, and makes room on a crowded grid.
 func (m *Memory) Nap() memory.Swap {
