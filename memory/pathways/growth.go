@@ -9,7 +9,7 @@ import (
 )
 
 const (
-	// growthRate is a tip's step under the pull of a fully active emitter one width of the grid away, in neuron spacings.
+	// growthRate is a tip's step, in spacings of neurons, when a fully active emitter is the grid's width away.
 	growthRate = 1
 	// meanStepLimit, in widths of the grid, bounds a step and so how far a tip can touch. Shorter steps learn more
 	// slowly, and longer ones link more coincidences.
@@ -84,7 +84,7 @@ func (g *grid) grow(source node, t *turn) {
 	if bare || len(t.vacant) > 0 {
 		for n := range g.recruits(source) {
 			if bare {
-				sprout = sprout.closer(g.growDendrite(n, t))
+				sprout = sprout.closer(g.growDendrite(n, t.axons, t.stepLimit))
 			}
 			anchor = anchor.closer(g.growAxon(n, t.vacant, t.stepLimit))
 		}
@@ -96,7 +96,7 @@ func (g *grid) grow(source node, t *turn) {
 	}
 	for _, fired := range t.dendrites {
 		if !g.isPort(fired.node) {
-			bridge = bridge.closer(g.growDendrite(fired.node, t))
+			bridge = bridge.closer(g.growDendrite(fired.node, t.axons, t.stepLimit))
 		}
 	}
 
@@ -141,8 +141,8 @@ func (g *grid) growAxon(n node, dendrites []emitter, stepLimit float64) touch {
 	return touch{n, to, distance}
 }
 
-func (g *grid) growDendrite(n node, t *turn) touch {
-	from, distance := g.advance(&g.cells[n].dendrite, t.axons, t.stepLimit)
+func (g *grid) growDendrite(n node, axons []emitter, stepLimit float64) touch {
+	from, distance := g.advance(&g.cells[n].dendrite, axons, stepLimit)
 	return touch{from, n, distance}
 }
 
