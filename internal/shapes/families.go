@@ -26,6 +26,16 @@ var Tuning = []Family{
 	{"topics", 100, topics},
 	{"lattice", 200, lattice},
 	{"motifs", 0, motifs},
+	{"cradle", 200, cradle},
+	{"rare", 300, rare},
+	{"graded", 100, graded},
+	{"species", 0, species},
+	{"styles", 200, styles},
+	{"traits", 0, traits},
+	{"regimes", 200, regimes},
+	{"glyphs", 400, glyphs},
+	{"terrain", 300, terrain},
+	{"maze", 1500, maze},
 }
 
 // Unseen lists families that are kept out of all fitting, to show how the grouping carries over.
@@ -33,7 +43,7 @@ var Unseen = []Family{
 	{"stripes", 200, stripes},
 	{"halo", 200, halo},
 	{"links", 200, links},
-	{"answers", 0, answers},
+	{"waves", 100, waves},
 	{"subspaces", 0, subspaces},
 	{"counts", 0, counts},
 }
@@ -42,7 +52,7 @@ var origin = point{0, 0}
 
 // one is a single Gaussian, ball or cube.
 func one(s *sketch) {
-	centre := make(point, s.count(1, 100))
+	centre := make(point, s.count(1, []int{4, 200}[s.IntN(2)]))
 	cube := func() point { return make(point, len(centre)).apply(func(float64) float64 { return s.Float64() }) }
 	round := s.gaussian(centre, 1)
 	s.add(1, []source{round, s.stretched(round, s.count(1, 4), s.scale(1, 4)), s.solid(centre, 1), cube}[s.IntN(4)])
@@ -236,6 +246,145 @@ func motifs(s *sketch) {
 	}
 }
 
+// cradle is a blob held in the curve of a band.
+func cradle(s *sketch) {
+	gap, width := s.between(0.15, 0.6), s.between(0.4, 1.2)
+	s.add(1, []source{s.solid(origin, 1), s.gaussian(origin, 0.42)}[s.IntN(2)])
+	s.add(s.scale(1, 2.5), s.band(origin, 1+gap, 1+gap+width, s.angle(), s.between(2, 5.5)))
+}
+
+// rare is a large group or two, and far from them some groups of a handful of rows.
+func rare(s *sketch) {
+	dimensions := s.count(2, 20)
+	for range s.count(1, 2) {
+		s.add(float64(s.rows), s.gaussian(s.place(dimensions, 4), 1))
+	}
+	for range s.count(1, 4) {
+		s.add(s.scale(8, 40), s.gaussian(s.place(dimensions, s.scale(6, 20)), s.scale(0.2, 1)))
+	}
+}
+
+// graded classes run from tight to diffuse along one direction, as the healthy and the sick do. Half of the
+// sets are whole ratings with a floor.
+func graded(s *sketch) {
+	dimensions, rated := s.count(4, 30), s.IntN(2) == 0
+	up := make(point, dimensions).apply(func(float64) float64 { return s.between(0.3, 1) }).unit()
+	level, deviation := 0.0, s.scale(0.4, 1)
+	for range s.count(1, 3) {
+		centre, size := make(point, dimensions).plus(level, up), deviation
+		offset := s.stretched(s.gaussian(make(point, dimensions), 1), 3, 0.4*math.Sqrt(float64(dimensions)))
+		s.add(s.scale(1, 2.5), func() point {
+			p := centre.plus(size*math.Exp(0.25*s.NormFloat64()), offset()).plus(size*s.NormFloat64(), up)
+			if rated {
+				p.apply(func(v float64) float64 { return max(0, math.Round(v)) })
+			}
+			return p
+		})
+		deviation *= s.scale(1.2, 3)
+		level += (size + deviation) * s.between(2.2, 3.2) * math.Pow(float64(dimensions)/4, 0.25)
+	}
+}
+
+// species share their correlations. Some stand well apart, and some touch.
+func species(s *sketch) {
+	dimensions := s.count(3, 16)
+	offset := s.stretched(s.gaussian(make(point, dimensions), 1), s.count(1, 3), s.scale(1, 3))
+	for range s.several(7, 35) {
+		size := s.scale(1, 1.5)
+		centre := s.place(dimensions, size*[]float64{2, 2.3, 2.8, 6}[s.IntN(4)])
+		s.add(s.scale(1, 2), func() point { return centre.plus(size*math.Exp(0.15*s.NormFloat64()), offset()) })
+	}
+}
+
+// styles are classes that each come in a few overlapping variants.
+func styles(s *sketch) {
+	dimensions := s.count(6, 64)
+	for range s.several(12, 70) {
+		centre, variants := s.place(dimensions, s.between(2, 3.5)), make([]source, s.count(2, 6))
+		for i := range variants {
+			variants[i] = s.sheet(centre.plus(s.between(1, 2), s.normal(dimensions).unit()), s.count(2, 5), 1, 2/math.Sqrt(float64(dimensions)))
+		}
+		s.add(s.scale(1, 2), func() point { return variants[s.IntN(len(variants))]() })
+	}
+}
+
+// traits are yes-or-no fields, some steady within a class and some not, so that rows often repeat.
+func traits(s *sketch) {
+	dimensions, steadiness := s.count(12, 50), s.between(1.5, 3)
+	for range s.several(12, 15) {
+		leaning := s.stretched(s.gaussian(make(point, dimensions).plus(steadiness, s.normal(dimensions)), 1), 2, 3)
+		s.add(s.scale(1, 5), func() point {
+			return leaning().apply(func(v float64) float64 { return max(0, math.Copysign(1, v)) })
+		})
+	}
+}
+
+// regimes are states of a machine, one of them usual. Some fields take a few steps, and all have glitches.
+func regimes(s *sketch) {
+	dimensions := s.count(4, 16)
+	steps := make(point, dimensions).apply(func(float64) float64 { return s.scale(0.05, 2.5) })
+	for rank := range s.count(1, 5) {
+		draw := s.stretched(s.gaussian(s.place(dimensions, s.between(4, 9)), 0.6), 2, s.scale(1, 3))
+		s.add(1/float64(1+3*rank), func() point {
+			p := draw()
+			for j, step := range steps {
+				p[j] = step * math.Round(p[j]/step)
+			}
+			p[s.IntN(dimensions)] += s.NormFloat64() * math.Exp(s.NormFloat64()-1)
+			return p
+		})
+	}
+}
+
+// glyphs are many curved classes, some of whose rows are partly like another class.
+func glyphs(s *sketch) {
+	dimensions, blur, doubt := s.count(12, 100), s.between(0.3, 1), s.between(0.1, 0.3)
+	classes := make([]source, s.count(5, min(26, s.rows/50)))
+	for i := range classes {
+		centre := make(point, dimensions).plus(s.between(0.6, 1.3), s.normal(dimensions).unit())
+		classes[i] = s.sheet(centre, s.count(3, 10), 0.6, blur/math.Sqrt(float64(dimensions)))
+		s.add(s.scale(1, 1.5), func() point {
+			own, other := classes[i](), classes[s.IntN(len(classes))]()
+			return own.plus(min(doubt*s.ExpFloat64(), 0.5), other.plus(-1, own))
+		})
+	}
+}
+
+// terrain is classes that vary in a few hidden causes, of which the fields are noisy mixtures. They differ in
+// width and run into each other.
+func terrain(s *sketch) {
+	causes, fields, blur := s.count(3, 8), make([]point, s.count(8, 36)), s.scale(0.1, 0.7)
+	for j := range fields {
+		fields[j] = s.normal(causes).unit()
+	}
+	for range s.count(3, min(12, s.rows/60)) {
+		size := s.scale(0.6, 2)
+		centre := s.place(causes, size*s.between(1.6, 3))
+		offset := s.stretched(s.gaussian(make(point, causes), 0.8), 2, s.scale(1, 2.5))
+		s.add(s.scale(1, 2.5), func() point {
+			hidden, p := centre.plus(size*math.Exp(0.25*s.NormFloat64()), offset()), s.normal(len(fields))
+			for j, mixture := range fields {
+				p[j] = blur*size*p[j] + hidden.dot(mixture)
+			}
+			return p
+		})
+	}
+}
+
+// maze is even bands, one within another, on a background that fills the narrow lanes between them.
+func maze(s *sketch) {
+	lane := s.between(0.35, 0.8)
+	for range s.count(1, s.rows/1500) {
+		layers := s.count(2, 4)
+		centre := s.place(2, float64(layers)*(1+lane))
+		for i := range layers {
+			inner, span := float64(i)*(1+lane), min(s.between(2.5, 8), 2*math.Pi)
+			s.add(span*(inner+0.5), s.band(centre, inner, inner+1, s.angle(), span))
+		}
+	}
+	s.addBackground(s.between(0.05, 0.2))
+}
+
 // stripes are parallel bars.
 func stripes(s *sketch) {
 	angle, length, pitch := s.angle(), s.between(4, 12), s.between(3, 5)
@@ -263,19 +412,14 @@ func links(s *sketch) {
 	}
 }
 
-// answers are yes-or-no fields, each class with its usual answers.
-func answers(s *sketch) {
-	dimensions, flip := s.count(16, 60), s.between(0.05, 0.18)
-	for range s.several(8, 20) {
-		usual := s.normal(dimensions)
+// waves are stretches of signal, each class with its own pitch and a range of phases and strengths.
+func waves(s *sketch) {
+	samples, blur := s.count(12, 60), s.between(0.2, 0.6)
+	for class := range s.several(6, 40) {
+		pitch, phase := 2*math.Pi*(1+0.7*float64(class))/float64(samples), s.angle()
 		s.add(s.scale(1, 3), func() point {
-			p := make(point, dimensions)
-			for j, v := range usual {
-				if (v > 0) != (s.Float64() < flip) {
-					p[j] = 1
-				}
-			}
-			return p
+			t, strength := phase+s.between(0, 2), s.between(0.6, 1.6)
+			return s.normal(samples).apply(func(v float64) float64 { t += pitch; return strength*math.Sin(t) + blur*v })
 		})
 	}
 }

@@ -34,11 +34,14 @@ type Family struct {
 }
 
 // Generate returns a set of 50 to 5,000 rows.
-func (f Family) Generate(seed uint64) Set {
+func (f Family) Generate(seed uint64) Set { return f.GenerateBetween(seed, fewestRows, mostRows) }
+
+// GenerateBetween returns a set whose number of rows lies in a range, as far as the family allows.
+func (f Family) GenerateBetween(seed uint64, fewest, most int) Set {
 	name := fnv.New64()
 	name.Write([]byte(f.Name))
 	s := &sketch{Rand: rand.New(rand.NewPCG(seed, name.Sum64()))}
-	s.rows = s.count(max(f.least, fewestRows), mostRows)
+	s.rows = s.count(max(f.least, fewest), max(f.least, most))
 	f.draw(s)
 	return s.sample()
 }
@@ -107,13 +110,14 @@ func (p point) plus(factor float64, q point) point {
 	return sum
 }
 
-func (p point) length() float64 {
-	sum := 0.0
-	for _, v := range p {
-		sum += v * v
+func (p point) dot(q point) (sum float64) {
+	for j, v := range p {
+		sum += v * q[j]
 	}
-	return math.Sqrt(sum)
+	return sum
 }
+
+func (p point) length() float64 { return math.Sqrt(p.dot(p)) }
 
 func (p point) unit() point { return make(point, len(p)).plus(1/p.length(), p) }
 
