@@ -23,7 +23,7 @@ type arena struct {
 	open   table[branching] // the unused end of the newest shared chunk
 	next   address          // of open
 	free   [8][]address     // outgrown tables, by the bit length of their size
-	slots  int              // in all chunks
+	slots  int              // in tables that are in use
 }
 
 func (a *arena) table(at address, size int) table[branching] {
@@ -32,6 +32,7 @@ func (a *arena) table(at address, size int) table[branching] {
 
 // allocate returns the address of an empty table.
 func (a *arena) allocate(size int) address {
+	a.slots += size
 	if size > maxShared {
 		return a.addChunk(size)
 	}
@@ -51,14 +52,15 @@ func (a *arena) allocate(size int) address {
 }
 
 func (a *arena) addChunk(size int) address {
-	a.chunks, a.slots = append(a.chunks, make(table[branching], size)), a.slots+size
+	a.chunks = append(a.chunks, make(table[branching], size))
 	return address(len(a.chunks)-1) << offsetBits
 }
 
 // release takes back a table that has been outgrown.
 func (a *arena) release(at address, size int) {
+	a.slots -= size
 	if size > maxShared {
-		a.chunks[at>>offsetBits], a.slots = nil, a.slots-size
+		a.chunks[at>>offsetBits] = nil
 	} else if size > 0 {
 		class := bits.Len(uint(size))
 		a.free[class] = append(a.free[class], at)

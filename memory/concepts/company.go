@@ -23,17 +23,15 @@ type tree struct {
 
 // add counts a sighting of the child x.
 func (t *tree) add(x item) {
-	child := t.children.probe(x)
-	if child == nil || child.item == vacant {
+	at := t.children.index(x)
+	if at < 0 || t.children[at].item == vacant {
 		t.size++
 		if size := tableSize(t.size); size != len(t.children) {
 			t.children = make(table[struct{}], size).fill(t.children.hashed())
-			child = t.children.probe(x)
+			at = t.children.index(x)
 		}
-		child.item = x
 	}
-	child.count += once
-	t.children.noteCount(child)
+	t.children.sight(at, x)
 }
 
 func newTree(count weight, children []tally) tree {

@@ -23,6 +23,8 @@ const (
 	conceptPasses = 4
 	// maxConceptsPerItem bounds the work that a very common item causes.
 	maxConceptsPerItem = 256
+	// clearedPerVisit is how many counters can be cleared in bulk in the time that it takes to visit one.
+	clearedPerVisit = 16
 )
 
 // concept is a set of items that recurs, noise aside.
@@ -66,8 +68,9 @@ func (cs *concepts) matching(m *matcher, b bag) []match {
 	for len(b) > 0 && int(b[len(b)-1].item) >= len(cs.holding) {
 		b = b[:len(b)-1]
 	}
-	shared := m.shared
+	shared, visits := m.shared, 0
 	for _, p := range b {
+		visits += len(cs.holding[p.item])
 		for _, id := range cs.holding[p.item] {
 			if shared[id]++; shared[id] == minConceptParts {
 				m.matches = append(m.matches, match{concept: id})
@@ -77,7 +80,15 @@ func (cs *concepts) matching(m *matcher, b bag) []match {
 	for i := range m.matches {
 		m.matches[i].shared = shared[m.matches[i].concept]
 	}
-	clear(shared[:len(cs.list)])
+	if visits*clearedPerVisit >= len(cs.list) {
+		clear(shared[:len(cs.list)])
+		return m.matches
+	}
+	for _, p := range b {
+		for _, id := range cs.holding[p.item] {
+			shared[id] = 0
+		}
+	}
 	return m.matches
 }
 

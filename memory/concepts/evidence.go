@@ -29,7 +29,7 @@ const (
 	// unitOffers is the number of candidates that a firing unit puts forward.
 	unitOffers = 4
 	// companyPrior is the number of sightings at which a company tree counts as much as plain popularity.
-	companyPrior = 30
+	companyPrior = 50
 	// inputFade is the weight of an input of a sequence against the next newer one.
 	inputFade = 0.7
 	// voteScale is 1 over the share of the neighbours' vote at which it starts to matter.
@@ -40,6 +40,8 @@ const (
 	recentItems = 16
 	// flag is the value of a feature that is either there or not. It is about the spread of the others.
 	flag = 3
+	// scannedPerLookUp is how many slots of a table can be read in the time that it takes to find one.
+	scannedPerLookUp = 4
 	// unseenCount is the count, in sightings, that stands in for an item that has never been seen.
 	unseenCount = 0.5
 )
@@ -102,8 +104,7 @@ type evidence struct {
 	candidates []item // sorted
 	features   []features
 	// missed is the probability, by plain counts, that the answer is not a candidate.
-	missed        float64
-	probabilities []float64
+	missed float64
 
 	places     []int32 // the scratch space's
 	units      []firing
@@ -181,8 +182,6 @@ func (m *Memory) weigh(s *scratch, c cue, width int) *evidence {
 	return e
 }
 
-func zeroed[T any](list []T, n int) []T { return append(list[:0], make([]T, n)...) }
-
 func (e *evidence) nominate(x item) {
 	if e.places[x] == 0 {
 		e.candidates = append(e.candidates, x)
@@ -242,10 +241,10 @@ func (m *Memory) vote(s *scratch, neighbours []scored, width int) (votes float64
 	return votes
 }
 
-// held returns the candidates that a table holds, in no set order. It goes through the shorter of the two.
+// held returns the candidates that a table holds, in no set order. It goes through whichever is quicker.
 func held[More any](e *evidence, t table[More]) []hit {
 	hits := e.hits[:0]
-	if slots := t.hashed(); len(slots) <= 4*len(e.candidates) {
+	if slots := t.hashed(); len(slots) <= scannedPerLookUp*len(e.candidates) {
 		for i := range slots {
 			if place := e.places[slots[i].item]; place > 0 {
 				hits = append(hits, hit{place - 1, int32(i)})

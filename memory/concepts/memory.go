@@ -11,6 +11,7 @@ import (
 	"cmp"
 	"maps"
 	"math"
+	"slices"
 	"unsafe"
 
 	"github.com/basindb/basin/api"
@@ -75,7 +76,7 @@ func (m *Memory) Learn(schema *row.Schema, values row.Row) (napDue bool) {
 	if items := m.itemsOf(s); len(items) > 0 {
 		if m.census.count > 0 {
 			random := exact.Stream(exact.Mix(m.clock.Rows))
-			m.calibrate(s, items, &random)
+			m.takeSample(s, items, &random)
 			m.practise(s, items, &random)
 		}
 		m.store(s, items)
@@ -84,12 +85,14 @@ func (m *Memory) Learn(schema *row.Schema, values row.Row) (napDue bool) {
 	return m.napDue()
 }
 
-// itemsOf returns the items of the row that has been read. A set holds each once.
+// itemsOf returns the items of the row that has been read. Those of a set are distinct and sorted.
 func (m *Memory) itemsOf(s *scratch) []item {
 	if m.ordered {
 		return s.reading.items
 	}
-	return s.withoutRepeats(s.reading.items)
+	s.distinct = append(s.distinct[:0], s.reading.items...)
+	slices.Sort(s.distinct)
+	return slices.Compact(s.distinct)
 }
 
 func (m *Memory) store(s *scratch, items []item) {

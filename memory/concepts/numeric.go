@@ -75,3 +75,6 @@ func reaching[T any, Index item | int](list []T, index Index) []T {
 	}
 	return list
 }
+
+// zeroed returns n zeros, in the space of the list if they fit.
+func zeroed[T any](list []T, n int) []T { return append(list[:0], make([]T, n)...) }

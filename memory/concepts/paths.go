@@ -45,6 +45,17 @@ func (p *paths) children(n *node) table[branching] {
 	return p.arena.table(n.more.at, tableSize(n.more.children))
 }
 
+// bases returns the opening and the other bases that have children, in no set order.
+func (p *paths) bases() []*node {
+	bases, all := []*node{&p.opening}, p.children(&p.root).hashed()
+	for i := range all {
+		if all[i].more.children > 0 {
+			bases = append(bases, &all[i])
+		}
+	}
+	return bases
+}
+
 // start returns the context before a row's first item.
 func (p *paths) start() context {
 	return context{nodes: [maxContext + 1]*node{&p.root, &p.opening}, depth: 1}
@@ -126,21 +137,19 @@ func (p *paths) extend(c *context, x item) {
 // count adds a sighting to the child x, which it makes if need be.
 func (p *paths) count(parent *node, x item) *node {
 	children := p.children(parent)
-	child := children.probe(x)
-	if child == nil || child.item == vacant {
+	at := children.index(x)
+	if at < 0 || children[at].item == vacant {
 		parent.more.children++
 		p.nodes++
 		if size := tableSize(parent.more.children); size != len(children) {
-			at := p.arena.allocate(size)
-			grown := p.arena.table(at, size).fill(children.hashed())
+			moved := p.arena.allocate(size)
+			grown := p.arena.table(moved, size).fill(children.hashed())
 			p.arena.release(parent.more.at, len(children))
-			parent.more.at, children, child = at, grown, grown.probe(x)
+			parent.more.at, children, at = moved, grown, grown.index(x)
 		}
-		child.item = x
 	}
-	child.count += once
-	children.noteCount(child)
-	return child
+	children.sight(at, x)
+	return &children[at]
 }
 
 // adopt gives a node without children all of them at once.

@@ -1,49 +1,52 @@
 package concepts
 
-import (
-	"math"
-	"slices"
+import "math"
+
+const (
+	// A context keeps its children in sleep if they save this many bits.
+	minGainBits = 2
+	// gainScale is the resolution at which savings are summed. Integers add up the same in any order.
+	gainScale = 1 << 10
+	// maxLoneContext is the longest context that may be kept on a single sighting. Most are longer, and hardly
+	// any of those would pass.
+	maxLoneContext = 2
+	// Trees with fewer nodes than this cost nothing worth saving, so they keep every context whose frequencies
+	// differ at all from its link's. A few examples, each shown once, then outlast sleep.
+	smallForest = 10_000
 )
 
-// gainScale is the resolution at which savings are summed. Integers add up the same in any order.
-const gainScale = 1 << 10
+// gains holds the contexts of two items or more that predict better than their links, with what that saves in
+// multiples of minGainBits. A context is worth at least as much as any longer one that holds it as a stretch, so
+// whatever is kept keeps its parent and its link.
+type gains map[*node]uint64
 
-// survey finds the contexts that predict better than their links.
+// survey finds the gains.
 type survey struct {
 	*paths
-	minGain int64
+	prior float64
+	small bool
 	// trail holds the context after each item of the run being visited: the nodes of all its stretches.
 	trail [maxContext + 1]context
-	prior float64
-	worth map[address]bool // by the address of a context's children
+	gains gains
 }
 
-// worthKeeping returns the contexts whose children save at least so many bits, and all the runs within them.
-func (p *paths) worthKeeping(bits, prior float64) map[address]bool {
-	s := survey{paths: p, minGain: int64(bits * math.Ln2 * float64(once) * gainScale), prior: prior, worth: map[address]bool{}}
+func (p *paths) survey(prior float64) gains {
+	s := survey{paths: p, prior: prior, small: p.nodes < smallForest, gains: gains{}}
 	s.trail[1] = p.start()
-	s.visit(1)
-	for i := range p.children(&p.root).hashed() {
-		if base := &p.children(&p.root)[i]; base.more.children > 0 {
-			s.trail[1].nodes[1] = base
-			s.visit(1)
-		}
+	for _, s.trail[1].nodes[1] = range p.bases() {
+		s.visit(1)
 	}
-	return s.worth
+	return s.gains
 }
 
 func (s *survey) visit(depth int) {
 	here := &s.trail[depth]
 	children := s.children(here.nodes[depth]).hashed()
-	if depth > 1 && s.gain(here, children) >= s.minGain {
-		for d := 2; d <= depth; d++ {
-			for _, n := range s.trail[d].all()[2:] {
-				s.worth[n.more.at] = true
-			}
-		}
+	if depth > 1 {
+		s.note(depth, s.gain(here, children))
 	}
 	for i := range children {
-		if child := &children[i]; child.more.children > 0 {
+		if child := &children[i]; child.more.children > 0 && (child.count > once || depth < maxLoneContext || s.small) {
 			s.trail[depth+1] = *here
 			s.step(&s.trail[depth+1], child.item, 0)
 			s.visit(depth + 1)
@@ -51,9 +54,18 @@ func (s *survey) visit(depth int) {
 	}
 }
 
-// gain returns what a context's children save over its link's. It takes the greater of the savings in smoothed
-// probabilities, on which predictions rest, and in plain frequencies, which a walk follows.
-func (s *survey) gain(c *context, children []node) int64 {
+// note gives a gain to the run being visited, and to all its stretches.
+func (s *survey) note(depth int, gain uint64) {
+	for ; gain > 0 && depth > 1; depth-- {
+		for _, n := range s.trail[depth].all()[2:] {
+			s.gains[n] = max(s.gains[n], gain)
+		}
+	}
+}
+
+// gain returns what a context's children save over its link's: in smoothed probabilities, on which predictions
+// rest, or in plain frequencies, which a walk follows.
+func (s *survey) gain(c *context, children []node) (gain uint64) {
 	n, link := c.nodes[c.depth], c.nodes[c.depth-1]
 	scale, rest := smoothing(n)
 	var smoothed, plain int64
@@ -66,25 +78,55 @@ func (s *survey) gain(c *context, children []node) int64 {
 		shorter.depth--
 		atLink := s.step(&shorter, child.item, s.prior)
 		smoothed += int64(float64(child.count) * ln(rest+ownPart(child, scale)/atLink) * gainScale)
+		twin := shorter.nodes[c.depth]
+		here, there := uint64(child.count)*uint64(link.count), uint64(twin.count)*uint64(n.count)
+		if s.small && here != there {
+			gain = 1
+		}
 		if child.count > once { // a single sighting is no frequency
-			twin := shorter.nodes[c.depth]
-			ratio := float64(child.count) * float64(link.count) / (float64(n.count) * float64(twin.count))
-			plain += int64(float64(child.count-once) * ln(ratio) * gainScale)
+			plain += int64(float64(child.count-once) * ln(float64(here)/float64(there)) * gainScale)
 		}
 	}
-	return max(smoothed, plain)
+	return max(gain, uint64(float64(max(smoothed, plain, 0))/(minGainBits*math.Ln2*float64(once)*gainScale)))
+}
+
+// pruning says which nodes a copy of the trees keeps. Its zero value keeps all.
+type pruning struct {
+	gains   gains
+	minGain uint64 // for a context to keep its children
+	floor   weight // the count that a node below the bases needs
+}
+
+// nodesAfter returns the most nodes that a pruning can leave.
+func (p *paths) nodesAfter(prune pruning) int {
+	nodes := int(p.root.more.children)
+	count := func(n *node) {
+		for _, child := range p.children(n).hashed() {
+			if child.item != vacant && child.count >= prune.floor {
+				nodes++
+			}
+		}
+	}
+	for _, base := range p.bases() {
+		count(base)
+	}
+	for n, gain := range prune.gains {
+		if gain >= prune.minGain {
+			count(n)
+		}
+	}
+	return nodes
 }
 
 // transplant copies path trees through a sieve.
 type transplant struct {
 	from, to *paths
 	sieve    sieve
-	floor    weight           // nodes below the bases need this count
-	worth    map[address]bool // contexts that keep their children; nil for all
-	run      [maxContext + 1]item
-	pending  []node // children waiting for their parent, as a stack
-	moved    []move
-	rebased  int
+	pruning
+	run     [maxContext + 1]item
+	pending []node // children waiting for their parent, as a stack
+	moved   []move
+	rebased int
 }
 
 // move is a share that a re-based branch hands to its twin under the link.
@@ -94,13 +136,12 @@ type move struct {
 	share  weight
 }
 
-// sifted returns a copy of the trees that has passed the sieve, in which a context that is not worth keeping is
+// sifted returns a copy of the trees that has passed the sieve, in which a context that gains too little is
 // re-based: it loses its children, and goes on under its link. It also returns the number of those.
-func (p *paths) sifted(s sieve, floor weight, worth map[address]bool) (*paths, int) {
-	t := transplant{from: p, to: &paths{}, sieve: s, floor: floor, worth: worth}
+func (p *paths) sifted(s sieve, prune pruning) (*paths, int) {
+	t := transplant{from: p, to: &paths{}, sieve: s, pruning: prune}
 	t.to.opening.count = s.fade(p.opening.count)
 	t.copyChildren(&p.root, &t.to.root, 0)
-	t.run[0] = vacant
 	t.copyChildren(&p.opening, &t.to.opening, 1)
 	for _, m := range t.moved {
 		t.to.credit(m.run[:m.length], m.share)
@@ -112,7 +153,7 @@ func (t *transplant) copyChildren(from, to *node, depth int) {
 	if from.more.children == 0 {
 		return
 	}
-	if depth > 1 && t.worth != nil && !t.worth[from.more.at] {
+	if depth > 1 && t.gains[from] < t.minGain {
 		t.rebased++
 		t.handOver(from, depth)
 		return
@@ -153,9 +194,6 @@ func (t *transplant) handOver(n *node, depth int) {
 // credit adds a share to the longest ending of the run that the trees hold.
 func (p *paths) credit(run []item, share weight) {
 	for run = run[1:]; len(run) > 1; run = run[1:] {
-		if slices.Contains(run, vacant) {
-			continue
-		}
 		if parent := p.find(run[:len(run)-1]); parent != nil {
 			if twin := p.children(parent).find(run[len(run)-1]); twin != nil {
 				twin.more.share += share

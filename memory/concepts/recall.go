@@ -15,11 +15,14 @@ type recaller struct {
 	*Memory
 	schema *row.Schema
 	query  memory.Query
+
+	whole, soFar gauge
+	gauged       uint64 // 1 more than the row of the newest sample that the gauges know
 }
 
 // Recaller implements memory.Memory.
 func (m *Memory) Recaller(schema *row.Schema, query memory.Query) memory.Recaller {
-	return &recaller{m, schema, query}
+	return &recaller{Memory: m, schema: schema, query: query}
 }
 
 // Answer implements memory.Recaller.
@@ -37,8 +40,8 @@ func (r *recaller) answer(s *scratch, answer *api.ConceptsAnswer) {
 	c := r.perceive(s, r.itemsOf(s))
 	answer.Next = r.next(s, c)
 	odd := r.appraise(s, c)
-	answer.Surprise = new(rank(odd.whole, r.samples, func(s *sample) *oddness { return &s.Whole }))
-	answer.SurpriseSoFar = new(rank(odd.soFar, r.samples, func(s *sample) *oddness { return &s.SoFar }))
+	r.calibrate()
+	answer.Surprise, answer.SurpriseSoFar = new(r.whole.rank(odd.whole)), new(r.soFar.rank(odd.soFar))
 	if !r.query.Explain {
 		return
 	}
@@ -49,12 +52,25 @@ func (r *recaller) answer(s *scratch, answer *api.ConceptsAnswer) {
 	answer.MostSurprising = r.showSpot(s, c, odd.worst)
 }
 
+// calibrate brings the gauges up to date. The samples change only when one is added.
+func (r *recaller) calibrate() {
+	newest := uint64(1)
+	if len(r.samples) > 0 {
+		newest += r.samples[len(r.samples)-1].Row
+	}
+	if newest != r.gauged {
+		r.whole.calibrate(r.samples, func(s *sample) *oddness { return &s.Whole })
+		r.soFar.calibrate(r.samples, func(s *sample) *oddness { return &s.SoFar })
+		r.gauged = newest
+	}
+}
+
 // next returns the likeliest candidates. Of equals, the item that was met first comes first.
 func (r *recaller) next(s *scratch, c cue) []api.NextItem {
 	e := r.weigh(s, c, max(leaders, r.query.Top))
-	probabilities, covered := r.readout.judge(e), 1-r.readout.doubt(e)
+	v := r.readout.judge(e)
 	s.ranking = s.ranking[:0]
-	for i, p := range probabilities {
+	for i, p := range v.probabilities {
 		s.ranking = append(s.ranking, scoredAs(float32(p), math.MaxUint32-uint32(i)))
 	}
 	best := highest(s.ranking, r.query.Top)
@@ -62,7 +78,7 @@ func (r *recaller) next(s *scratch, c cue) []api.NextItem {
 	next := make([]api.NextItem, 0, len(best))
 	for _, entry := range slices.Backward(best) {
 		x := e.candidates[math.MaxUint32-entry.id()]
-		next = append(next, api.NextItem{Item: r.vocabulary.spell(x), Probability: covered * float64(entry.score())})
+		next = append(next, api.NextItem{Item: r.vocabulary.spell(x), Probability: (1 - v.doubt) * float64(entry.score())})
 	}
 	return next
 }

@@ -146,8 +146,7 @@ func (p *paths) linksHold() bool {
 		}
 		return true
 	}
-	bases := p.children(&p.root).hashed()
-	return hold(&p.opening, &p.root) && !slices.ContainsFunc(bases, func(base node) bool { return !hold(&base, &p.root) })
+	return !slices.ContainsFunc(p.bases(), func(base *node) bool { return !hold(base, &p.root) })
 }
 
 func (m *Memory) restoreGroups(stored *snapshot) bool {
@@ -183,8 +182,10 @@ func (m *Memory) restoreConcepts(s *snapshot) bool {
 func (m *Memory) restoreReadout(s *snapshot) bool {
 	m.readout, m.samples = s.Readout, s.Samples
 	sum := 0.0
-	for _, d := range append(s.Readout.Weights[:], s.Readout.Doubt) {
-		sum += d.Value + math.Sqrt(d.Squares)
+	for _, values := range append(s.Readout.Covariance[:], s.Readout.Weights) {
+		for _, value := range values {
+			sum += value
+		}
 	}
 	for _, old := range s.Samples {
 		for k := range oddnessParts {

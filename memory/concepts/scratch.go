@@ -29,6 +29,9 @@ var scratchPool = sync.Pool{New: func() any { return &scratch{reading: reading{f
 func (m *Memory) read(schema *row.Schema, values row.Row) *scratch {
 	s := scratchPool.Get().(*scratch)
 	m.vocabulary.read(&s.reading, schema, values)
+	if !m.ordered {
+		m.vocabulary.sortFresh(&s.reading)
+	}
 	items := m.vocabulary.size() + len(s.reading.fresh)
 	s.places, s.amounts = reaching(s.places, items), reaching(s.amounts, items)
 	return s
@@ -38,18 +41,4 @@ func (s *scratch) release() {
 	s.reading.release()
 	s.evidence.release()
 	scratchPool.Put(s)
-}
-
-// withoutRepeats returns the first of each item.
-func (s *scratch) withoutRepeats(items []item) []item {
-	s.distinct = s.distinct[:0]
-	for _, x := range items {
-		if s.places[x] == 0 {
-			s.places[x], s.distinct = barred, append(s.distinct, x)
-		}
-	}
-	for _, x := range s.distinct {
-		s.places[x] = 0
-	}
-	return s.distinct
 }

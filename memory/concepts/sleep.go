@@ -13,20 +13,20 @@ const (
 	// maxWeight leaves room for every sum of counts in 32 bits. All counts halve when the items learned reach it.
 	maxWeight = 1 << 30
 
-	// A context keeps its children in sleep if they save this many bits.
-	minGainBits = 2
 	// A company node is rare if it has been seen fewer times than this.
 	rareCount = 2
-	// While too many nodes are left, the two bounds above double. From this multiple on, rare paths go as well.
+	// While too many nodes are left, that and minGainBits double. From this multiple on, rare paths go as well.
 	pathPruningHarshness = 4
 
 	// Counts fade in so many steps to a half-life, and are forgotten below faintest.
 	fadesPerHalfLife = 2
 	faintest         = once / 4
 
-	// Concepts form anew when the rows have grown by one part in napGrowth, or by maxNapGap.
-	napGrowth = 2
-	maxNapGap = 1 << 14
+	// Concepts form anew when the rows have grown by half, and sooner if there are so few groups that it costs
+	// little: after cheapNapGap rows, and one more for every napLoadPerRow of the groups' load.
+	cheapNapGap   = 32
+	napLoadPerRow = minGroupLoad / 2
+	maxNapGap     = 1 << 14
 )
 
 // relieved returns the level to which a structure is cut when it passes its cap, so that cuts stay far apart.
@@ -47,7 +47,7 @@ type evictions struct {
 }
 
 func (m *Memory) napDue() bool {
-	gap := min(max(m.clock.Formed/napGrowth, minConceptRows), maxNapGap)
+	gap := min(max(m.clock.Formed/2, minConceptRows), uint64(cheapNapGap+m.groups.load/napLoadPerRow), maxNapGap)
 	return m.clock.Rows-m.clock.Formed >= gap || m.fadeDue() || m.overgrown() || m.groups.load > maxGroupLoad
 }
 
@@ -66,7 +66,7 @@ func (m *Memory) Nap() memory.Swap {
 		next.evicted.Nodes += m.nodes() - next.nodes()
 	case m.fadeDue():
 		s := next.siftItems()
-		next.paths, _ = m.paths.sifted(s, 0, nil)
+		next.paths, _ = m.paths.sifted(s, pruning{})
 		next.company = m.company.sifted(s, 1)
 		next.siftGroups(s)
 	case m.groups.load > maxGroupLoad:
@@ -93,19 +93,18 @@ func (m *Memory) formConcepts() {
 // consolidate re-bases and prunes, harder each time until the nodes are well within their cap. It returns the
 // number of branches that it has re-based.
 func (m *Memory) consolidate() (rebased int) {
-	oldPaths, oldCompany, prior := m.paths, m.company, m.prior()
+	prune, old := pruning{gains: m.paths.survey(m.prior())}, m.company
 	s := m.siftItems()
 	for harshness := uint64(1); ; harshness *= 2 {
-		floor := weight(0)
-		if harshness >= pathPruningHarshness {
-			floor = weight(min(harshness/pathPruningHarshness*rareCount*uint64(once), maxWeight))
-		}
-		m.paths, rebased = oldPaths.sifted(s, floor, oldPaths.worthKeeping(float64(minGainBits*harshness), prior))
-		m.company = oldCompany.sifted(s, rareCount*harshness)
-		if m.nodes() <= relieved(maxNodes) {
-			break
+		prune.minGain = harshness
+		prune.floor = weight(min(harshness/pathPruningHarshness*rareCount*uint64(once), maxWeight))
+		if room := relieved(maxNodes) - int(m.census.size) - m.paths.nodesAfter(prune); room > 0 {
+			if m.company = old.sifted(s, rareCount*harshness); m.company.nodes <= room {
+				break
+			}
 		}
 	}
+	m.paths, rebased = m.paths.sifted(s, prune)
 	m.siftGroups(s)
 	return rebased
 }

@@ -20,6 +20,9 @@ type oddness [oddnessParts]float32
 // minSpread is added to the standard deviation of each part, so that in a very regular stream a trifle stays one.
 var minSpread = [oddnessParts]float64{meanBits: 0.05, worstBits: 0.5, distance: 0.01}
 
+// firstGuess stands in for the usual oddness until there is a sample.
+var firstGuess = oddness{meanBits: 2, worstBits: 2}
+
 const (
 	// Samples come from the newer half of the horizon, since a younger memory found everything odder. The horizon
 	// is all rows, up to maxHorizon and so many half-lives.
@@ -111,8 +114,8 @@ func (m *Memory) belonging(x item, inputs []item) float64 {
 	return sum / others
 }
 
-// calibrate may sample a row that is about to be learned. A part of it stands for an unfinished cue.
-func (m *Memory) calibrate(s *scratch, items []item, random *exact.Stream) {
+// takeSample may sample a row that is about to be learned. A part of it stands for an unfinished cue.
+func (m *Memory) takeSample(s *scratch, items []item, random *exact.Stream) {
 	horizon := min(m.clock.Rows, maxHorizon)
 	if m.halfLife > 0 {
 		horizon = uint64(min(float64(horizon), m.halfLife*horizonHalfLives))
@@ -134,33 +137,58 @@ func (m *Memory) calibrate(s *scratch, items []item, random *exact.Stream) {
 	m.samples = m.samples[slices.IndexFunc(m.samples, func(old sample) bool { return old.Row+horizon/2 >= m.clock.Rows }):]
 }
 
-// rank places an oddness among the same reading of the samples, from 0 to 1. A smooth curve of its standard score
-// counts as one more sample, which keeps odder rows in order, even beyond all the samples.
-func rank(odd oddness, samples []sample, reading func(*sample) *oddness) float64 {
-	var sums, squares, scales [oddnessParts]float64
+// gauge ranks one reading of oddness, whole or so far, among the samples.
+type gauge struct {
+	scales oddness   // turn the parts into their mean standard score, but for an offset
+	scores []float32 // of the samples
+	usual  float64   // their mean
+}
+
+// calibrate sets the gauge by one reading of each sample.
+func (g *gauge) calibrate(samples []sample, reading func(*sample) *oddness) {
+	var sums, squares [oddnessParts]float64
 	for i := range samples {
 		for k, part := range reading(&samples[i]) {
 			sums[k] += float64(part)
 			squares[k] += float64(float64(part) * float64(part))
 		}
 	}
-	n, usual := float64(len(samples)), 0.0
-	for k := range scales {
-		mean := sums[k] / max(n, 1)
-		deviation := math.Sqrt(max(0, squares[k]/max(n, 1)-float64(mean*mean)))
-		scales[k] = 1 / (oddnessParts * (deviation + minSpread[k]))
-		usual += float64(mean * scales[k])
+	n := float64(max(len(samples), 1))
+	g.usual, g.scores = 0, slices.Grow(g.scores[:0], len(samples))
+	for k := range g.scales {
+		mean := sums[k] / n
+		deviation := math.Sqrt(max(0, squares[k]/n-float64(mean*mean)))
+		g.scales[k] = float32(1 / (oddnessParts * (deviation + minSpread[k])))
+		g.usual += float64(mean * float64(g.scales[k]))
 	}
-	score := func(o *oddness) float64 {
-		return float64(float64(o[0])*scales[0]) + float64(float64(o[1])*scales[1]) + float64(float64(o[2])*scales[2])
-	}
-	own, below := score(&odd), 0.0
 	if len(samples) == 0 {
-		usual = own
+		g.usual = float64(g.score(&firstGuess))
 	}
 	for i := range samples {
-		below += min(max(0.5+float64((own-score(reading(&samples[i])))*(0.5/tieBand)), 0), 1)
+		g.scores = append(g.scores, g.score(reading(&samples[i])))
 	}
-	excess := own - usual
-	return (below + 0.5 + excess/(2+float64(2*math.Abs(excess)))) / (n + 1)
+}
+
+func (g *gauge) score(odd *oddness) (score float32) {
+	for k, part := range odd {
+		score += float32(part * g.scales[k])
+	}
+	return score
+}
+
+// rank returns the share of the samples that are less odd, with ties counting half. A smooth curve of the standard
+// score counts as one more sample, which keeps odder rows in order, even beyond all the samples.
+func (g *gauge) rank(odd oddness) float64 {
+	own, halves := g.score(&odd), 0
+	low, high := own-tieBand, own+tieBand
+	for _, score := range g.scores {
+		if score < low {
+			halves++
+		}
+		if score < high {
+			halves++
+		}
+	}
+	excess := float64(own) - g.usual
+	return (float64(halves) + 1 + excess/(1+math.Abs(excess))) / float64(2*len(g.scores)+2)
 }

@@ -77,26 +77,18 @@ func (t table[More]) index(x item) int {
 	return -1
 }
 
-// probe returns the slot at the index of x, or nil.
-func (t table[More]) probe(x item) *slot[More] {
-	if at := t.index(x); at >= 0 {
-		return &t[at]
-	}
-	return nil
-}
-
 // find returns the child x, or nil.
 func (t table[More]) find(x item) *slot[More] {
-	if s := t.probe(x); s != nil && s.item == x {
-		return s
+	if at := t.index(x); at >= 0 && t[at].item != vacant {
+		return &t[at]
 	}
 	return nil
 }
 
 // count returns the count of child x, which is 0 if there is none.
 func (t table[More]) count(x item) weight {
-	if s := t.probe(x); s != nil {
-		return s.count
+	if at := t.index(x); at >= 0 {
+		return t[at].count
 	}
 	return 0
 }
@@ -105,11 +97,17 @@ func (t table[More]) count(x item) weight {
 func (t table[More]) fill(children []slot[More]) table[More] {
 	for i := range children {
 		if child := &children[i]; child.item != vacant {
-			*t.probe(child.item) = *child
+			t[t.index(child.item)] = *child
 			t.noteCount(child)
 		}
 	}
 	return t
+}
+
+// sight adds a sighting of x at its index.
+func (t table[More]) sight(at int, x item) {
+	t[at].item, t[at].count = x, t[at].count+once
+	t.noteCount(&t[at])
 }
 
 // noteCount keeps the leaders current after a child's count has risen.
@@ -143,7 +141,7 @@ func (t table[More]) commonest(n int, spare []slot[More]) []slot[More] {
 	case len(t) > leaders && n <= leaders:
 		return t[len(t)-leaders:][:n]
 	}
-	ranking := append(spare[:0], make([]slot[More], n)...)
+	ranking := zeroed(spare, n)
 	for _, child := range t.hashed() {
 		if child.item != vacant {
 			promote(ranking, child.item, child.count)

@@ -2,6 +2,7 @@ package concepts
 
 import (
 	"cmp"
+	"slices"
 	"strings"
 
 	"github.com/basindb/basin/row"
@@ -21,8 +22,8 @@ const (
 	maxRowItems = row.MaxListLength
 	// minNameLoad is what a name counts for at least, in bytes, against maxNameLoad.
 	minNameLoad = 128
-	// maxNameLoad allows 100,000 items of ordinary length.
-	maxNameLoad = 100_000 * minNameLoad
+	// maxNameLoad allows 65,536 items of ordinary length.
+	maxNameLoad = minNameLoad << 16
 )
 
 // name is what an item is matched by, and how it is shown if that differs.
@@ -66,7 +67,7 @@ func (v *vocabulary) lookUp(text string) (item, bool) {
 	return x, known
 }
 
-func (v *vocabulary) add(n name, lastSeen uint64) item {
+func (v *vocabulary) add(n name, lastSeen uint64) {
 	if v.ids == nil {
 		v.ids, v.spellings = map[string]item{}, map[item]string{}
 	}
@@ -77,7 +78,6 @@ func (v *vocabulary) add(n name, lastSeen uint64) item {
 	}
 	v.keys, v.lastSeen = append(v.keys, n.key), append(v.lastSeen, lastSeen)
 	v.load, v.bytes = v.load+n.load(), v.bytes+len(n.key)+len(n.spelling)
-	return x
 }
 
 // reading is a row as items. Those that the vocabulary lacks have the ids that learning the row would give them.
@@ -114,6 +114,23 @@ func (v *vocabulary) read(r *reading, schema *row.Schema, values row.Row) {
 			r.fresh, r.freshIDs[n.key] = append(r.fresh, n), x
 		}
 		r.items = append(r.items, x)
+	}
+}
+
+// sortFresh numbers the new items of a reading by name, so that the order in which a set is sent has no effect.
+func (v *vocabulary) sortFresh(r *reading) {
+	if len(r.fresh) < 2 {
+		return
+	}
+	asMet := slices.Clone(r.fresh)
+	slices.SortFunc(r.fresh, func(a, b name) int { return cmp.Compare(a.key, b.key) })
+	for i, n := range r.fresh {
+		r.freshIDs[n.key] = item(v.size() + i)
+	}
+	for i, x := range r.items {
+		if fresh := int(x) - v.size(); fresh >= 0 {
+			r.items[i] = r.freshIDs[asMet[fresh].key]
+		}
 	}
 }
 
