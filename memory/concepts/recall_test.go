@@ -157,17 +157,21 @@ func TestCompletionsAreThePathsThatEnd(t *testing.T) {
 
 func TestSurprisesAreRanks(t *testing.T) {
 	bothOrders(t, func(t *testing.T, ordered bool) {
-		for _, learned := range []int{300, 2000, 8000} {
-			next := source(exact.Stream(learned), 100, ordered)
-			d := newDriver(t, ordered)
-			d.Learn(body(generate(learned, next)...))
-			for range 2 {
-				whole, soFar := alarmRates(d, generate(1000, next))
-				t.Logf("after %d rows %.3f and %.3f are above 0.95", learned, whole, soFar)
-				if min(whole, soFar) < 0.02 || max(whole, soFar) > 0.085 {
-					t.Error("want about 0.05")
+		const streams = 4 // the ranks of one stream rest on few samples, so several are averaged
+		for _, learned := range []int{400, 3000} {
+			var whole, soFar float64
+			for stream := range streams {
+				next := source(exact.Stream(learned+stream), 100, ordered)
+				d := newDriver(t, ordered)
+				if d.Learn(body(generate(learned, next)...)); stream%2 == 0 {
+					d.Sleep()
 				}
-				d.Sleep()
+				w, s := alarmRates(d, generate(600, next))
+				whole, soFar = whole+w/streams, soFar+s/streams
+			}
+			t.Logf("after %d rows %.3f and %.3f are above 0.95", learned, whole, soFar)
+			if min(whole, soFar) < 0.025 || max(whole, soFar) > 0.075 {
+				t.Error("want about 0.05")
 			}
 		}
 	})

@@ -24,12 +24,13 @@ var minSpread = [oddnessParts]float64{meanBits: 0.05, worstBits: 0.5, distance: 
 var firstGuess = oddness{meanBits: 2, worstBits: 2}
 
 const (
-	// Samples come from the newer half of the horizon, since a younger memory found everything odder. The horizon
-	// is all rows, up to maxHorizon and so many half-lives.
-	maxHorizon       = 1 << 15
-	horizonHalfLives = 8
-	// horizonSamples is about the number of rows in the horizon that are sampled.
-	horizonSamples = 1024
+	// Samples come from a window of recent rows. A younger memory found everything odder, so the window is only one
+	// in windowOneIn of all rows, and at most maxWindow rows and windowHalfLives.
+	windowOneIn     = 3
+	maxWindow       = 10_000
+	windowHalfLives = 4
+	// windowSamples is about the number of rows in a long window that are sampled.
+	windowSamples = 400
 	// tieBand is the difference in standard score within which two rows are equally odd. Learning and sleep
 	// move the score of one and the same row a little.
 	tieBand = 0.1
@@ -116,11 +117,11 @@ func (m *Memory) belonging(x item, inputs []item) float64 {
 
 // takeSample may sample a row that is about to be learned. A part of it stands for an unfinished cue.
 func (m *Memory) takeSample(s *scratch, items []item, random *exact.Stream) {
-	horizon := min(m.clock.Rows, maxHorizon)
+	window := min(m.clock.Rows/windowOneIn+1, maxWindow)
 	if m.halfLife > 0 {
-		horizon = uint64(min(float64(horizon), m.halfLife*horizonHalfLives))
+		window = uint64(min(float64(window), m.halfLife*windowHalfLives))
 	}
-	if uint64(random.IntN(int(horizon))) >= horizonSamples {
+	if random.IntN(int(window)) >= windowSamples {
 		return
 	}
 	whole := m.appraise(s, m.perceive(s, items))
@@ -134,7 +135,7 @@ func (m *Memory) takeSample(s *scratch, items []item, random *exact.Stream) {
 		soFar = m.appraise(s, m.perceive(s, s.rest[:length])).soFar
 	}
 	m.samples = append(m.samples, sample{m.clock.Rows, whole.whole, soFar})
-	m.samples = m.samples[slices.IndexFunc(m.samples, func(old sample) bool { return old.Row+horizon/2 >= m.clock.Rows }):]
+	m.samples = m.samples[slices.IndexFunc(m.samples, func(old sample) bool { return old.Row+window >= m.clock.Rows }):]
 }
 
 // gauge ranks one reading of oddness, whole or so far, among the samples.
