@@ -2,6 +2,7 @@ package index
 
 import (
 	"math/bits"
+	"slices"
 
 	"github.com/bits-and-blooms/bitset"
 )
@@ -14,13 +15,32 @@ type Clusters struct {
 	ids     map[Conjunction]int32
 	holders []*bitset.BitSet             // by plain bit, the conjunctions that hold it; nil for none
 	needed  [counterPlanes]bitset.BitSet // how many plain bits each conjunction holds, in binary
-	columns []barrier                    // those with a threshold
+	columns []barrier                    // those with a threshold, in order
 }
 
-// barrier lists, for each bin of one column, the conjunctions that a number in that bin rules out.
+// barrier holds, for each bin of one column, the conjunctions that a number in that bin rules out.
 type barrier struct {
-	column int
-	barred []bitset.BitSet // by bin, with a last entry for a missing number
+	column, bins int
+	stride       int      // words in a set
+	words        []uint64 // a set for each bin, and a last one for a missing number
+}
+
+func (b *barrier) barred(bin int) []uint64 { return b.words[bin*b.stride:][:b.stride] }
+
+// bar rules a conjunction out of the bins from one up to another.
+func (b *barrier) bar(id uint, from, to int) {
+	word := int(id / wordBits)
+	if word >= b.stride {
+		wider := barrier{column: b.column, bins: b.bins, stride: word + word/2 + 1}
+		wider.words = make([]uint64, (b.bins+1)*wider.stride)
+		for bin := range b.bins + 1 {
+			copy(wider.barred(bin), b.barred(bin))
+		}
+		*b = wider
+	}
+	for bin := from; bin < to; bin++ {
+		b.words[bin*b.stride+word] |= 1 << (id % wordBits)
+	}
 }
 
 // Find returns the number of a conjunction.
@@ -46,15 +66,11 @@ func (c *Clusters) Add(conjunction Conjunction, bins func(column int) int) {
 			continue
 		}
 		column, bin, below := r.Threshold()
-		barred := c.barrier(column, bins(column))
-		barred[len(barred)-1].Set(id)
-		if below {
-			barred = barred[bin : len(barred)-1]
+		if b := c.barrier(column, bins(column)); below {
+			b.bar(id, bin, b.bins+1)
 		} else {
-			barred = barred[:bin]
-		}
-		for i := range barred {
-			barred[i].Set(id)
+			b.bar(id, 0, bin)
+			b.bar(id, b.bins, b.bins+1)
 		}
 	}
 	for plane := range c.needed {
@@ -64,14 +80,12 @@ func (c *Clusters) Add(conjunction Conjunction, bins func(column int) int) {
 	}
 }
 
-func (c *Clusters) barrier(column, bins int) []bitset.BitSet {
-	for _, b := range c.columns {
-		if b.column == column {
-			return b.barred
-		}
+func (c *Clusters) barrier(column, bins int) *barrier {
+	at, found := slices.BinarySearchFunc(c.columns, column, func(b barrier, column int) int { return b.column - column })
+	if !found {
+		c.columns = slices.Insert(c.columns, at, barrier{column: column, bins: bins})
 	}
-	c.columns = append(c.columns, barrier{column, make([]bitset.BitSet, bins+1)})
-	return c.columns[len(c.columns)-1].barred
+	return &c.columns[at]
 }
 
 // Matcher is scratch space for Match.
@@ -85,11 +99,13 @@ func (c *Clusters) Match(fired []int32, row *Pattern, scratch *Matcher) []int32 
 	ruledOut := resized(&scratch.ruledOut, (len(c.ids)+wordBits-1)/wordBits)
 	clear(ruledOut)
 	if len(c.holders) > 0 {
-		scratch.counts = reaching(scratch.counts[:0], len(ruledOut)-1)
+		scratch.counts = slices.Grow(scratch.counts[:0], len(ruledOut))[:len(ruledOut)]
+		clear(scratch.counts)
 		c.ruleOutByBits(ruledOut, row.Bits, scratch.counts)
 	}
-	for _, b := range c.columns {
-		barred := b.barred[min(int(row.Bin(b.column)), len(b.barred)-1)].Words()
+	for at := range c.columns {
+		b := &c.columns[at]
+		barred := b.barred(min(int(row.Bin(b.column)), b.bins))[:min(b.stride, len(ruledOut))]
 		into := ruledOut[:len(barred)]
 		for i, word := range barred {
 			into[i] |= word

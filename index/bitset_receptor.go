@@ -100,10 +100,13 @@ func resized(set *bitset.BitSet, n int) []uint64 {
 	return words
 }
 
-// reaching returns the list, padded with zero values if it has no element i.
+// reaching returns the list, padded with zero values if it has no element i. Its spare room must be zero.
 func reaching[T any](list []T, i int) []T {
 	if i < len(list) {
 		return list
 	}
-	return append(list, make([]T, i+1-len(list))...)
+	if i >= cap(list) {
+		list = append(make([]T, 0, max(i+1, cap(list)+cap(list)/2)), list...)
+	}
+	return list[:i+1]
 }

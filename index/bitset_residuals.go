@@ -8,19 +8,19 @@ import (
 )
 
 // MaxLevel is the largest size of a residual.
-const MaxLevel = 3
+const MaxLevel = 7
 
 // Residuals holds a signed level for each slot of a window, in bit planes, so that the sum over any set of rows
-// takes four population counts for 64 of them. The zero value holds only zeros.
+// takes six population counts for 64 of them. The zero value holds only zeros.
 type Residuals struct{ words []levels }
 
 // levels holds the binary digits of 64 residuals, those above zero apart from those below.
-type levels struct{ up1, up2, down1, down2 uint64 }
+type levels struct{ up1, up2, up4, down1, down2, down4 uint64 }
 
-func (l levels) nonzero() uint64 { return l.up1 | l.up2 | l.down1 | l.down2 }
+func (l levels) nonzero() uint64 { return l.up1 | l.up2 | l.up4 | l.down1 | l.down2 | l.down4 }
 
 func (l levels) within(rows uint64) levels {
-	return levels{l.up1 & rows, l.up2 & rows, l.down1 & rows, l.down2 & rows}
+	return levels{l.up1 & rows, l.up2 & rows, l.up4 & rows, l.down1 & rows, l.down2 & rows, l.down4 & rows}
 }
 
 // Set stores a level from -MaxLevel to MaxLevel.
@@ -28,7 +28,10 @@ func (r *Residuals) Set(slot, level int) {
 	r.words = reaching(r.words, slot/wordBits)
 	word, at := &r.words[slot/wordBits], uint(slot)%wordBits
 	up, down, rest := uint64(max(level, 0)), uint64(max(-level, 0)), word.within(^(1 << at))
-	*word = levels{rest.up1 | up&1<<at, rest.up2 | up>>1<<at, rest.down1 | down&1<<at, rest.down2 | down>>1<<at}
+	*word = levels{
+		rest.up1 | up&1<<at, rest.up2 | up>>1&1<<at, rest.up4 | up>>2<<at,
+		rest.down1 | down&1<<at, rest.down2 | down>>1&1<<at, rest.down4 | down>>2<<at,
+	}
 }
 
 // Focus is the part of some residuals that lies within a shrinking set of rows. It skips the words that hold none.
@@ -65,8 +68,8 @@ func (f *Focus) Sum(rows *bitset.BitSet) (up, down int) {
 	set, words := rows.Words(), f.words[:len(f.at)]
 	for i, at := range f.at {
 		in, word := set[at], &words[i]
-		up += bits.OnesCount64(word.up1&in) + 2*bits.OnesCount64(word.up2&in)
-		down += bits.OnesCount64(word.down1&in) + 2*bits.OnesCount64(word.down2&in)
+		up += bits.OnesCount64(word.up1&in) + 2*bits.OnesCount64(word.up2&in) + 4*bits.OnesCount64(word.up4&in)
+		down += bits.OnesCount64(word.down1&in) + 2*bits.OnesCount64(word.down2&in) + 4*bits.OnesCount64(word.down4&in)
 	}
 	return up, down
 }

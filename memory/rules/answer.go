@@ -2,12 +2,12 @@ package rules
 
 import (
 	"cmp"
-	"math"
 	"slices"
+	"strconv"
 
+	"github.com/go-json-experiment/json"
 	"github.com/go-json-experiment/json/jsontext"
 
-	"github.com/basindb/basin/api"
 	"github.com/basindb/basin/memory"
 	"github.com/basindb/basin/row"
 )
@@ -20,53 +20,106 @@ type recaller struct {
 	schema *row.Schema
 	query  memory.Query
 
-	ids    []labelID
-	label  api.Label
-	answer api.RulesAnswer
+	ids  []labelID
+	json []byte
 }
 
 // Recaller implements memory.Memory.
 func (m *Memory) Recaller(schema *row.Schema, query memory.Query) memory.Recaller {
-	return &recaller{memory: m, schema: schema, query: query, answer: api.RulesAnswer{Candidates: []api.Candidate{}}}
+	return &recaller{memory: m, schema: schema, query: query}
 }
 
-// Answer implements memory.Recaller.
+// Answer implements memory.Recaller. It spells an api.RulesAnswer itself, because reflection would take longer
+// than the prediction.
 func (c *recaller) Answer(out *jsontext.Encoder, id string, cue row.Row) error {
-	m, r := c.memory.model, c.memory.borrow()
-	defer c.memory.release(r)
+	var r *reading
+	m := c.memory.model
+	if c.query.Following {
+		r = c.memory.ownReading()
+		defer c.memory.latest.Store(r)
+		r.cue, r.version = append(r.cue[:0], cue...), m.version
+	} else {
+		r = readings.Get().(*reading)
+		defer readings.Put(r)
+	}
 	r.read(m, c.schema, cue)
 	r.consider(m, &r.Pattern, r.values)
-	r.cue, r.model, r.version = append(r.cue[:0], cue...), m, m.version
-	c.answer = api.RulesAnswer{ID: id, Candidates: c.answer.Candidates[:0]}
-	if r.informed {
-		c.fill(m, r)
+
+	b := append(c.json[:0], '{')
+	if id != "" {
+		b = append(appendQuoted(append(b, `"id":`...), id), ',')
 	}
-	return memory.WriteAnswer(out, &c.answer)
+	if !r.informed {
+		return out.WriteValue(append(b, `"label":null,"candidates":[]}`...))
+	}
+	b = c.appendCandidates(append(b, `"candidates":`...), m, r)
+	b = c.appendLabel(append(b, `,"label":`...), m, r)
+	if c.query.Explain {
+		because, err := json.Marshal(m.explain(c.schema, r, c.ids))
+		if err != nil {
+			return err
+		}
+		b = append(append(b, `,"because":`...), because...)
+	}
+	c.json = append(b, '}')
+	return out.WriteValue(c.json)
 }
 
-func (c *recaller) fill(m *model, r *reading) {
+func (c *recaller) appendCandidates(b []byte, m *model, r *reading) []byte {
 	// The next row's label may be one that no row has had.
 	seen := 1.0
 	if !m.target.several() {
 		seen = float64(m.Rows) / float64(m.Rows+1)
 	}
 	c.ids = r.likeliest(c.ids[:0], c.query.Top)
-	for _, id := range c.ids {
-		probability := math.Floor(float64(r.reported[id])*seen*decimals) / decimals
-		c.answer.Candidates = append(c.answer.Candidates, api.Candidate{Label: m.symbol(id), Probability: min(probability, 1-1/decimals)})
-	}
-	c.ids, c.answer.Label = r.chosen(m, c.ids[:0]), &c.label
-	if m.target.several() {
+	return appendList(b, c.ids, func(b []byte, id labelID) []byte {
+		b = m.appendSymbol(append(b, `{"label":`...), id)
+		return append(appendProbability(append(b, `,"probability":`...), float64(r.reported[id])*seen), '}')
+	})
+}
+
+// appendLabel leaves the chosen labels in c.ids: bits in ascending order, and tags likeliest first.
+func (c *recaller) appendLabel(b []byte, m *model, r *reading) []byte {
+	c.ids = r.chosen(m, c.ids[:0])
+	switch m.target.kind {
+	case row.Bits:
+		slices.SortFunc(c.ids, func(a, b labelID) int { return m.symbol(a).Number - m.symbol(b).Number })
+	case row.Tags:
 		slices.SortStableFunc(c.ids, func(a, b labelID) int { return cmp.Compare(r.reported[b], r.reported[a]) })
-		c.label.List = slices.Grow(c.label.List[:0], len(c.ids)+1)
-		for _, id := range c.ids {
-			c.label.List = append(c.label.List, m.symbol(id))
+	default:
+		return m.appendSymbol(b, c.ids[0])
+	}
+	return appendList(b, c.ids, m.appendSymbol)
+}
+
+func appendList(b []byte, ids []labelID, appendOne func([]byte, labelID) []byte) []byte {
+	b = append(b, '[')
+	for i, id := range ids {
+		if i > 0 {
+			b = append(b, ',')
 		}
-		slices.SortStableFunc(c.label.List, func(a, b api.Symbol) int { return a.Number - b.Number })
-	} else {
-		c.label.Text = m.Labels.Spellings[c.ids[0]]
+		b = appendOne(b, id)
 	}
-	if c.query.Explain {
-		c.answer.Because = m.explain(c.schema, r, c.ids)
+	return append(b, ']')
+}
+
+func (m *model) appendSymbol(b []byte, id labelID) []byte {
+	if m.target.kind == row.Bits {
+		return append(b, m.Labels.Spellings[id]...)
 	}
+	return appendQuoted(b, m.Labels.Spellings[id])
+}
+
+func appendQuoted(b []byte, text string) []byte {
+	b, _ = jsontext.AppendQuote(b, text) // it replaces invalid UTF-8, which rows do not hold anyway
+	return b
+}
+
+// appendProbability rounds down, and so never writes 1.
+func appendProbability(b []byte, p float64) []byte {
+	start := len(b)
+	// With a leading 1, the digits after the point keep their zeros. The point then takes its place.
+	b = strconv.AppendInt(append(b, '0'), decimals+min(int64(p*decimals), decimals-1), 10)
+	b[start+1] = '.'
+	return b
 }

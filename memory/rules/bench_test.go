@@ -29,7 +29,7 @@ func followRate(b testing.TB, d *driver, body row.Body) float64 {
 		b.Fatal(err)
 	}
 	d.Schema = batch.Schema
-	out, recaller := memory.NewAnswerEncoder(io.Discard), d.Memory.Recaller(d.Schema, memory.Query{Top: 1})
+	out, recaller := memory.NewAnswerEncoder(io.Discard), d.Memory.Recaller(d.Schema, memory.Query{Top: 1, Following: true})
 	var r row.Row
 	for i := range batch.Len() {
 		r, _ = batch.Row(i, r)
@@ -133,4 +133,23 @@ func BenchmarkSortedByLabel(b *testing.B) {
 		lost += scores[0] - scores[1]
 	}
 	atMost(b, "points-lost", 100*lost/float64(len(sets)), 5)
+}
+
+func BenchmarkSeveralLabels(b *testing.B) {
+	for _, set := range publicSets(b, true) {
+		var both, all int
+		for i, a := range newDriver(b, declared{"label": "tags"}).Follow(set.body()) {
+			truth := strings.Split(labelOf(set.Records[i]), "|")
+			if all += len(truth); a.Label == nil {
+				continue
+			}
+			for _, said := range a.Label.List {
+				if all++; slices.Contains(truth, said.Text) {
+					both += 2
+				}
+			}
+		}
+		atLeast(b, set.Name+"-f1", float64(both)/float64(all), 0.6)
+		b.ReportMetric(followRate(b, newDriver(b, declared{"label": "tags"}), set.body()), set.Name+"-rows/s")
+	}
 }

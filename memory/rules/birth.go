@@ -9,17 +9,19 @@ import (
 )
 
 const (
-	pointsPerSurprise = 4
-	maxSurprises      = 4  // of a row with several labels, that each get their points
-	viewDraws         = 16 // receptors that a point draws from the row
-	edgeDraws         = 3  // of which the nearest to the row's number becomes its threshold
-	seededPercent     = 30 // of the points start from a cluster that fired
-	hebbOdds          = 4  // one point in so many trims by the Hebb filter
+	pointsPerEffort float32 = 1.5
+	maxSurprises            = 4  // of a row with several labels, that each get their points
+	viewDraws               = 24 // receptors that a point draws from the row
+	edgeDraws               = 4  // of which the nearest to the row's number becomes its threshold
+	seededPercent           = 30 // of the points start from a cluster that fired
+	hebbOdds                = 8  // one point in so many trims by the Hebb filter
 
-	maxGrown                = 5   // receptors that trimming by gain keeps
-	receptorCost    float32 = 0.1 // of each after the first, in bars
-	birthPotential  float32 = 0.2 // of a newborn whose rows all agree
-	clusterVariance float32 = 0.15
+	maxGrown                = 5    // receptors that trimming by gain keeps
+	receptorCost    float32 = 0.25 // of each after the first, in bars
+	birthPotential  float32 = 0.25 // of a newborn whose rows all agree
+	clusterVariance float32 = 0.1  // times the zeal of the space
+	// Residual mass that is added to that of any set of rows, so that a few rows count for little.
+	scepticism float32 = 0.5
 )
 
 // search is the scratch space of births.
@@ -45,7 +47,7 @@ type claim struct {
 
 // breed lets a few points of the combinatorial space look at a surprising row. Each sees a random part of it, and
 // trims that to a hypothesis which the window bears out.
-func (m *model) breed(r *reading, l *lesson) {
+func (m *model) breed(r *reading, l *lesson, effort float32) {
 	n, s := &m.nursery, &m.Space
 	n.surprises = n.surprises[:0]
 	for _, id := range n.live {
@@ -54,11 +56,11 @@ func (m *model) breed(r *reading, l *lesson) {
 		}
 	}
 	s.Bar += float32(barRelax * (startBar - s.Bar))
-	points := pointsPerSurprise
+	points := float32(pointsPerEffort * effort)
 	if m.target.several() {
-		points *= min(len(n.surprises), maxSurprises)
+		points = float32(points * float32(min(len(n.surprises), maxSurprises)))
 	}
-	for range points {
+	for range m.times(points) {
 		c := claim{n.surprises[m.Random.IntN(len(n.surprises))], 1}
 		if n.residual[c.label] < 0 {
 			c.sign = -1
@@ -67,10 +69,12 @@ func (m *model) breed(r *reading, l *lesson) {
 		if m.Random.IntN(hebbOdds) == 0 {
 			trim = m.trimByHebb
 		}
-		if view := m.look(r, l); len(view) > 0 {
-			if kept, gain := trim(view, c); gain > s.Bar {
-				m.admit(kept, c, l)
-			}
+		view := m.look(r, l)
+		if len(view) == 0 {
+			continue
+		}
+		if kept, score := trim(view, c); score > s.Bar {
+			m.admit(m.shed(kept, c, score), c, l)
 		}
 	}
 }
@@ -131,7 +135,7 @@ func (m *model) see(receptor index.Receptor) {
 // Their product is the gain: about twice the log loss that a synapse on those rows would save.
 func (s *search) lean(rows *bitset.BitSet) (net, share float32) {
 	up, down := s.focus.Sum(rows)
-	return float32(up-down) / index.MaxLevel, float32(up-down) / float32(up+down+index.MaxLevel)
+	return float32(up-down) / index.MaxLevel, float32(up-down) / (float32(up+down) + float32(scepticism*index.MaxLevel))
 }
 
 // gain is negative if the rows lean against the claim.
@@ -144,23 +148,22 @@ func (s *search) gain(c claim, rows *bitset.BitSet) float32 {
 func (s *search) intersect(view []sight, without int) *bitset.BitSet {
 	first := true
 	for i, seen := range view {
-		if i == without {
-			continue
-		} else if first {
+		switch {
+		case i == without:
+		case first:
 			seen.rows.CopyFull(&s.cover)
-		} else {
+			first = false
+		default:
 			s.cover.InPlaceIntersection(seen.rows)
 		}
-		first = false
 	}
 	return &s.cover
 }
 
-// trimByGain adds the best receptor while that pays, and then drops those that later ones made needless.
+// trimByGain adds the best receptor while that pays.
 func (m *model) trimByGain(view []sight, c claim) (kept []sight, score float32) {
-	s, cost := &m.nursery.search, float32(receptorCost*m.Space.Bar)
-	residuals := &m.Window.labels[c.label].residuals
-	s.focus.Reset(residuals)
+	s := &m.nursery.search
+	s.focus.Reset(&m.Window.labels[c.label].residuals)
 	for depth := 0; depth < min(maxGrown, len(view)) && depth < len(kept)+2; depth++ {
 		pick, top := depth, s.gain(c, view[depth].rows)
 		for i := depth + 1; i < len(view); i++ {
@@ -170,21 +173,31 @@ func (m *model) trimByGain(view []sight, c claim) (kept []sight, score float32) 
 		}
 		view[depth], view[pick] = view[pick], view[depth]
 		s.focus.Narrow(view[depth].rows)
-		if top -= float32(cost * float32(depth)); top > score || depth == 0 {
+		if top -= m.Space.cost(depth + 1); top > score || depth == 0 {
 			kept, score = view[:depth+1], top
 		}
 	}
-	s.focus.Reset(residuals)
-	for i := 0; i < len(kept)-1; i++ {
-		if gain := s.gain(c, s.intersect(kept, i)) - float32(cost*float32(len(kept)-2)); gain >= score {
-			for j := i; j < len(kept)-1; j++ {
-				kept[j], kept[j+1] = kept[j+1], kept[j]
-			}
-			kept, score = kept[:len(kept)-1], gain
+	return kept, score
+}
+
+// shed drops the receptors of a hypothesis that the others make needless.
+func (m *model) shed(kept []sight, c claim, score float32) []sight {
+	s := &m.nursery.search
+	s.focus.Reset(&m.Window.labels[c.label].residuals)
+	for i := 0; i < len(kept) && len(kept) > 1; i++ {
+		last := len(kept) - 1
+		if shorter := s.gain(c, s.intersect(kept, i)) - m.Space.cost(last); shorter >= score {
+			kept[i], kept[last] = kept[last], kept[i]
+			kept, score = kept[:last], shorter
 			i--
 		}
 	}
-	return kept, score
+	return kept
+}
+
+// cost is what is taken from the gain of a hypothesis with so many receptors, to give its score.
+func (s *space) cost(receptors int) float32 {
+	return float32(receptorCost * s.Bar * float32(receptors-1))
 }
 
 // admit makes a cluster of a hypothesis. It connects the claimed label, and any other that is surprising or on and
@@ -201,7 +214,7 @@ func (m *model) admit(kept []sight, c claim, l *lesson) {
 	connect := func(id labelID) {
 		n.focus.Reset(&m.Window.labels[id].residuals)
 		net, share := n.lean(cover)
-		added := synapse{Label: id, Weight: weight{Potential: float32(birthPotential * share), Variance: clusterVariance}}
+		added := synapse{Label: id, Weight: weight{Potential: float32(birthPotential * share), Variance: clusterVariance * m.Space.zeal()}}
 		if (id == c.label || net*share >= m.Space.Bar) && born.connect(added) {
 			// The residuals must allow for the new synapse, or the same hypothesis would be born again and again.
 			n.focus.Narrow(cover)
@@ -215,7 +228,7 @@ func (m *model) admit(kept []sight, c claim, l *lesson) {
 		connect(id)
 	}
 	for _, id := range l.Labels {
-		if n.residual[id] <= surprising {
+		if m.target.several() && n.residual[id] <= surprising {
 			connect(id)
 		}
 	}

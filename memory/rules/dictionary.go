@@ -1,6 +1,8 @@
 package rules
 
 import (
+	"math/bits"
+	"slices"
 	"strings"
 	"unicode/utf8"
 
@@ -44,7 +46,7 @@ type bit struct {
 	Field    int32    `cbor:"field"`
 	Form     form     `cbor:"form"`
 	Record   record   `cbor:"record"`
-	Seen     uint32   `cbor:"seen"` // rows, up to manySeen
+	Seen     uint8    `cbor:"seen"` // rows, up to manySeen
 	LastRow  int64    `cbor:"last_row"`
 	Synapses synapses `cbor:"synapses"`
 }
@@ -54,32 +56,60 @@ type dictionary struct {
 	Bits      []bit    `cbor:"bits"`
 	Spellings []string `cbor:"spellings"`
 
-	ids      map[uint64]int32
+	table    []int32 // open addressing by key, at most half full: one more than a place in Bits, or 0
 	synapses int
 }
 
 func (d *dictionary) reindex() {
-	d.ids, d.synapses = make(map[uint64]int32, len(d.Bits)), 0
+	d.table, d.synapses = make([]int32, 4<<bits.Len(uint(len(d.Bits)))), 0
 	for id := range d.Bits {
-		d.ids[d.Bits[id].Key] = int32(id)
+		*d.probe(d.Bits[id].Key) = int32(id) + 1
 		d.synapses += len(d.Bits[id].Synapses)
 	}
 }
 
+// probe returns the entry of the table that holds a key, or would. It takes a third of the time of a map, which
+// would hash the key again.
+func (d *dictionary) probe(key uint64) *int32 {
+	for at := key >> 32; ; at++ {
+		if entry := &d.table[at&uint64(len(d.table)-1)]; *entry == 0 || d.Bits[*entry-1].Key == key {
+			return entry
+		}
+	}
+}
+
+// find returns the bit with a key, or -1.
+func (d *dictionary) find(key uint64) int32 { return *d.probe(key) - 1 }
+
 func (d *dictionary) full() bool { return len(d.Bits) > maxBits || d.synapses > maxFloorSynapses }
 
 // add registers a value that the dictionary lacks.
-func (d *dictionary) add(s stranger) int32 {
-	if d.ids == nil {
-		d.ids = map[uint64]int32{}
+func (d *dictionary) add(s stranger, rowNumber int64) int32 {
+	if 2*len(d.Bits) >= len(d.table) {
+		d.reindex()
 	}
-	id, spelling := int32(len(d.Bits)), strings.Clone(s.text)
-	if len(spelling) > maxSpelling {
-		spelling = strings.ToValidUTF8(spelling[:maxSpelling], "") + "…"
+	spelling := strings.Clone(s.text[:min(len(s.text), maxSpelling)])
+	if len(s.text) > maxSpelling {
+		spelling = strings.ToValidUTF8(spelling, "") + "…"
 	}
-	d.Bits, d.Spellings = append(d.Bits, bit{Key: s.key, Field: s.field, Form: s.form}), append(d.Spellings, spelling)
-	d.ids[s.key] = id
-	return id
+	d.Bits = append(roomy(d.Bits), bit{Key: s.key, Field: s.field, Form: s.form, Seen: 1, LastRow: rowNumber})
+	d.Spellings = append(roomy(d.Spellings), spelling)
+	*d.probe(s.key) = int32(len(d.Bits))
+	return int32(len(d.Bits) - 1)
+}
+
+// roomy makes room in a full list. Unlike append it adds a quarter to a short one, which keeps a young memory small,
+// and doubles a long one, which saves copying.
+func roomy[T any](list []T) []T {
+	const long = 512
+	switch {
+	case len(list) < cap(list):
+		return list
+	case len(list) < long:
+		return append(make([]T, 0, len(list)+len(list)/4+4), list...)
+	default:
+		return slices.Grow(list, len(list))
+	}
 }
 
 // stranger is a value that the dictionary lacks.
@@ -92,9 +122,8 @@ type stranger struct {
 
 // keyOf hashes a value, folded unless it is to be kept exact. Snapshots hold keys, so this must never change.
 func keyOf(field int32, f form, text string, folded bool) uint64 {
-	const fnvPrime = 0x100000001b3
-	seed := exact.Mix(uint64(field)<<8 | uint64(f))
-	key := seed
+	const multiplier = 0x9e3779b97f4a7c15
+	key := (uint64(field)<<8 | uint64(f) + 1) * multiplier
 	for i := range len(text) {
 		c := text[i]
 		if folded && c >= utf8.RuneSelf {
@@ -102,7 +131,7 @@ func keyOf(field int32, f form, text string, folded bool) uint64 {
 		} else if folded && c-'A' <= 'Z'-'A' {
 			c += 'a' - 'A'
 		}
-		key = (key ^ uint64(c)) * fnvPrime
+		key = (bits.RotateLeft64(key, 26) ^ uint64(c)) * multiplier
 	}
 	return key
 }

@@ -93,7 +93,19 @@ func (q *inquiry) ranked() []finding {
 		}
 		return cmp.Or(len(a.condition.Receptors())-len(b.condition.Receptors()), slices.Compare(a.condition[:], b.condition[:]), cmp.Compare(a.label, b.label))
 	})
-	return slices.Compact(q.findings)
+	return slices.CompactFunc(q.findings, q.alike)
+}
+
+// alike says whether two findings say the same, as a cell and its only word do, or two words that go together.
+func (q *inquiry) alike(a, b finding) bool {
+	single := func(f finding) bool { return f.condition[1] == 0 && f.condition[0].IsBit() }
+	if single(a) && single(b) {
+		first, second := &q.Dictionary.Bits[a.condition[0].Bit()], &q.Dictionary.Bits[b.condition[0].Bit()]
+		if first.Field == second.Field && first.LastRow == second.LastRow {
+			b.condition = a.condition
+		}
+	}
+	return a == b
 }
 
 // Rules lists what the clusters and single values say of the labels, strongest evidence first.

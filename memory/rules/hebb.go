@@ -46,7 +46,7 @@ func (m *model) trimByHebb(view []sight, c claim) (kept []sight, score float32) 
 	}
 	s := &m.nursery.search
 	s.focus.Reset(&m.Window.labels[c.label].residuals)
-	return kept, s.gain(c, s.intersect(kept, -1))
+	return kept, s.gain(c, s.intersect(kept, -1)) - m.Space.cost(len(kept))
 }
 
 // coactivity counts, for each pair i >= j, the rows on which both receptors are active. It takes the rows that

@@ -19,9 +19,12 @@ const (
 
 	// The commonest labels are regulars, in play on every row. The rest come into play when a bit or a cluster
 	// speaks for them. Numbers speak for none, so a memory with many numbers keeps more regulars.
-	fewRegulars       = 32
+	fewRegulars       = 16
 	regularsPerColumn = 8
 	manyRegulars      = 512
+
+	// With no more labels than this, a bit may keep to one by chance, so its vote counts only once it has proved itself.
+	fewLabels = 3
 
 	biasVariance  float32 = 1
 	slopeVariance float32 = 0.1
@@ -49,6 +52,7 @@ type labels struct {
 	textBytes int
 	slopes    int
 	spread    float32 // the log of their number: the potential that lifts one label to even odds
+	rivalry   float32 // from 0 with few labels towards 1 with many
 }
 
 func (l *labels) reindex() {
@@ -60,10 +64,12 @@ func (l *labels) reindex() {
 
 func (l *labels) index(id labelID) {
 	l.ids[l.All[id].Key] = id
-	l.textBytes += len(l.All[id].Key) + len(l.Spellings[id])
+	l.textBytes += l.size(int(id))
 	l.slopes += len(l.All[id].Slopes)
-	l.spread = float32(exact.Log(float64(id) + 1))
+	l.spread, l.rivalry = float32(exact.Log(float64(id)+1)), max(0, 1-fewLabels/float32(id+1))
 }
+
+func (l *labels) size(id int) int { return len(l.All[id].Key) + len(l.Spellings[id]) }
 
 func (l *labels) full() bool { return len(l.All) > maxLabels || l.textBytes > maxLabelBytes }
 
@@ -80,9 +86,6 @@ func (m *model) intern(v *row.Value) labelID {
 	id, known := l.ids[key]
 	if known {
 		return id
-	}
-	if l.ids == nil {
-		l.ids = map[string]labelID{}
 	}
 	added := label{Key: strings.Clone(key), Bias: weight{Variance: biasVariance}}
 	if m.target.several() {
@@ -150,6 +153,11 @@ func (m *model) symbol(id labelID) api.Symbol {
 
 // best marks the n highest scores. The earlier of two equals wins.
 func best[S cmp.Ordered](scores []S, n int) []bool {
+	return bestWithin(scores, n, 0, func(int) int { return 0 })
+}
+
+// bestWithin is best, but stops once the sizes of those marked have passed a budget.
+func bestWithin[S cmp.Ordered](scores []S, n, budget int, size func(i int) int) []bool {
 	order, marked := make([]int, len(scores)), make([]bool, len(scores))
 	for i := range order {
 		order[i] = i
@@ -157,6 +165,9 @@ func best[S cmp.Ordered](scores []S, n int) []bool {
 	slices.SortFunc(order, func(a, b int) int { return cmp.Or(cmp.Compare(scores[b], scores[a]), a-b) })
 	for _, i := range order[:min(n, len(order))] {
 		marked[i] = true
+		if budget -= size(i); budget < 0 {
+			break
+		}
 	}
 	return marked
 }

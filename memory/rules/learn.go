@@ -10,25 +10,35 @@ const (
 	settled    float32 = 0.03 // a label whose residual is smaller is left as it is
 	surprising float32 = 0.2  // a larger residual gives birth to clusters
 
-	replaysPerSurprise = 2
-	floorReach         = 32 // synapses of one bit
+	// The effort that is spent on a surprise is the zeal of the space, and this part of that if a new value may
+	// explain it.
+	strangerEffort   float32 = 0.1
+	replaysPerEffort float32 = 1 // of random rows
+
+	// The synapses of one bit, where a row has one label and where it has several.
+	floorReach     = 32
+	wideFloorReach = 256
+	// A bit that fewer rows have had may well not come again, and grows synapses to surprising labels only.
+	familiar = 4
 )
 
 // nursery is the scratch space of learning.
 type nursery struct {
 	lesson   lesson
 	answer   []labelID
-	residual []float32 // by label: its outcome, 0 or 1, less its raw probability
-	totals   []float32 // by label, all zeros
-	live     []labelID // those that are not settled
-	weights  []*weight
+	residual []float32    // by label: its outcome, 0 or 1, less its raw probability
+	totals   []float32    // by label, all zeros
+	live     []labelID    // those that are not settled
+	worst    labelID      // the one of them with the largest residual
+	steps    []correction // by label; zero unless it is live
+	variance []float32    // by label: of its potential on the row
 	search
 }
 
 // Learn implements memory.Memory.
 func (m *Memory) Learn(schema *row.Schema, taught row.Row) (napDue bool) {
-	r := m.borrow()
-	defer m.release(r)
+	r := m.ownReading()
+	defer m.latest.Store(r)
 	n, known := &m.nursery, len(m.Labels.All)
 	n.lesson.Labels = m.meet(schema, taught, n.lesson.Labels[:0])
 	if !r.holds(m.model, taught) {
@@ -69,24 +79,38 @@ func (m *model) study(r *reading, l *lesson) (surprise float32) {
 	}
 	m.update(r, m.remember(l))
 	if surprise > surprising {
-		m.breed(r, l)
-		for range replaysPerSurprise {
+		effort := m.Space.zeal()
+		if m.unacquainted(r, l) {
+			effort *= strangerEffort
+		}
+		m.breed(r, l, effort)
+		for range m.times(replaysPerEffort * effort) {
 			m.replay(r, m.Random.IntN(len(m.Window.Rows)))
 		}
 	}
 	return surprise
 }
 
+// unacquainted says whether the memory expected no label at all of a row that brought it a new value. That value,
+// such as a new payee, is then likelier to explain the label than any cluster.
+func (m *model) unacquainted(r *reading, l *lesson) bool {
+	return every(r.play, func(id labelID) bool { return r.raw[id] < surprising }) &&
+		slices.ContainsFunc(l.Bits, func(id int32) bool { return m.Dictionary.Bits[id].Seen == 1 })
+}
+
 // compare sets the raw probabilities and the residuals, given a row's true labels, and returns the largest residual.
 func (m *model) compare(r *reading, truth []labelID) (surprise float32) {
 	n := &m.nursery
 	if len(n.residual) < len(m.Labels.All) {
-		n.residual, n.totals = make([]float32, len(r.raw)), make([]float32, len(r.raw))
+		room := len(r.raw)
+		n.residual, n.totals, n.variance = make([]float32, room), make([]float32, room), make([]float32, room)
+		n.steps = make([]correction, room)
 	}
 	for _, id := range truth {
 		r.enter(m, id)
 	}
 	r.squash(m, r.raw, r.potential)
+	clear(n.residual)
 	for _, id := range r.play {
 		n.residual[id] = -r.raw[id]
 	}
@@ -94,13 +118,30 @@ func (m *model) compare(r *reading, truth []labelID) (surprise float32) {
 		n.residual[id]++
 	}
 	n.live = n.live[:0]
-	for _, id := range r.play {
+	for _, id := range m.taught(r) {
 		if size := abs(n.residual[id]); size > settled {
-			n.live, surprise = append(n.live, id), max(surprise, size)
+			if n.live = append(n.live, id); size > surprise {
+				n.worst, surprise = id, size
+			}
 		}
 	}
 	return surprise
 }
+
+// binary says whether each row has one of just two labels.
+func (m *model) binary() bool { return len(m.Labels.All) == 2 && !m.target.several() }
+
+// taught returns the labels in play that learn. Of two rivals the second alone does, which says as much for half
+// the work.
+func (m *model) taught(r *reading) []labelID {
+	if m.binary() {
+		return r.play[1:]
+	}
+	return r.play
+}
+
+// times rounds x up or down at random, so that it is right on average.
+func (m *model) times(x float32) int { return int(float64(x) + m.Random.Float64()) }
 
 // recollect sums the potentials on a row of the window.
 func (r *reading) recollect(m *model, l *lesson) {
@@ -123,58 +164,69 @@ func (m *model) replay(r *reading, slot int) (surprise float32) {
 // update stores a row's residuals, and moves every weight that bears on an unsettled label by a Kalman step.
 func (m *model) update(r *reading, slot int) {
 	n := &m.nursery
-	m.Window.setResiduals(slot, r.play, n.residual)
+	if m.Window.setResiduals(slot, m.taught(r), n.residual); len(n.live) == 0 {
+		return
+	}
 	for _, id := range n.live {
-		residual, p := n.residual[id], r.raw[id]
-		weights := m.activeWeights(r, m.Window.Rows[slot].Bits, id)
-		slopes := m.Labels.slopesOf(id, len(r.grades))
-		grades := r.grades[:min(len(r.grades), len(slopes))]
-		var variance float32
-		for _, w := range weights {
-			variance += w.Variance
+		n.variance[id] = 0
+	}
+	for _, id := range m.Window.Rows[slot].Bits {
+		b := &m.Dictionary.Bits[id]
+		if len(b.Synapses) < len(m.taught(r)) || len(r.play) < len(m.Labels.All) {
+			m.grow(b)
 		}
-		for i, x := range grades {
-			variance += float32(slopes[i].Variance * x * x)
+		for i := range b.Synapses {
+			r.active = append(r.active, &b.Synapses[i])
 		}
-		// A confident error has hardly any curvature, so the squared residual stands in for it.
-		curvature := max(p*(1-p), residual*residual)
-		damping := 1 / (1 + float32(curvature*variance))
-		c := correction{step: residual * damping, certainty: curvature * damping}
-		for _, w := range weights {
-			w.correct(c, 1)
-		}
-		for i, x := range grades {
-			slopes[i].correct(c, x)
-		}
+	}
+	for _, s := range r.active {
+		n.variance[s.Label] += s.Weight.Variance
+	}
+	for _, id := range n.live {
+		n.steps[id] = m.correctLabel(r, id)
+	}
+	for _, s := range r.active {
+		s.Weight.correct(n.steps[s.Label], 1)
+	}
+	for _, id := range n.live {
+		n.steps[id] = correction{}
 	}
 }
 
-// activeWeights gathers a label's bias and its synapses from the row's bits and fired clusters. Bits that lack
-// one grow it.
-func (m *model) activeWeights(r *reading, bits []int32, id labelID) []*weight {
-	n, d := &m.nursery, &m.Dictionary
-	weights := append(n.weights[:0], &m.Labels.All[id].Bias)
-	for _, at := range bits {
-		b := &d.Bits[at]
-		if i, found := b.Synapses.find(id); found {
-			weights = append(weights, &b.Synapses[i].Weight)
-			continue
-		}
-		variance, before := floorVariance[b.Form], len(b.Synapses)
-		added := synapse{Label: id, Weight: weight{Variance: variance}}
-		if w := b.Synapses.connect(added, variance*abs(n.residual[id]), floorReach); w != nil {
-			weights = append(weights, w)
-		}
-		d.synapses += len(b.Synapses) - before
+// grow gives a bit synapses to the live labels. Once it is full, only the most surprising may displace one.
+func (m *model) grow(b *bit) {
+	n, reach, before := &m.nursery, floorReach, len(b.Synapses)
+	if m.target.several() {
+		reach = wideFloorReach
 	}
-	for _, at := range r.fired {
-		s := m.Space.Clusters[at].Synapses
-		for i := range s {
-			if s[i].Label == id {
-				weights = append(weights, &s[i].Weight)
-			}
+	fresh := weight{Variance: floorVariance[b.Form]}
+	for i := 0; i < len(n.live) && len(b.Synapses) < reach; i++ {
+		if id := n.live[i]; b.Seen >= familiar || abs(n.residual[id]) > surprising {
+			b.Synapses.connect(synapse{Label: id, Weight: fresh}, 0, reach)
 		}
 	}
-	n.weights = weights
-	return weights
+	if size := abs(n.residual[n.worst]); len(b.Synapses) >= reach && size > surprising {
+		b.Synapses.connect(synapse{Label: n.worst, Weight: fresh}, fresh.Variance*size, reach)
+	}
+	m.Dictionary.synapses += len(b.Synapses) - before
+}
+
+// correctLabel works out a label's step, and applies it to the bias and the slopes.
+func (m *model) correctLabel(r *reading, id labelID) correction {
+	bias, slopes := &m.Labels.All[id].Bias, m.Labels.slopesOf(id, len(r.grades))
+	grades := r.grades[:min(len(r.grades), len(slopes))]
+	variance := m.nursery.variance[id] + bias.Variance
+	for i, x := range grades {
+		variance += float32(slopes[i].Variance * x * x)
+	}
+	// A confident error has hardly any curvature, so the squared residual stands in for it.
+	residual, p := m.nursery.residual[id], r.raw[id]
+	curvature := max(p*(1-p), residual*residual)
+	damping := 1 / (1 + float32(curvature*variance))
+	c := correction{step: residual * damping, certainty: curvature * damping}
+	bias.correct(c, 1)
+	for i, x := range grades {
+		slopes[i].correct(c, x)
+	}
+	return c
 }

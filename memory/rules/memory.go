@@ -64,6 +64,7 @@ func newMemory(settings api.Settings) *Memory {
 	key := row.Fold(settings.Target)
 	m := &model{target: target{key, declare(settings)[key]}}
 	m.Space.Bar, m.Calibration = startBar, newCalibration()
+	m.reindex()
 	return &Memory{model: m}
 }
 
@@ -110,6 +111,7 @@ func (m *Memory) changing(change func()) memory.Swap {
 // reindex rebuilds every index from the state.
 func (m *model) reindex() {
 	m.Dictionary.reindex()
+	m.Numbers.reindex()
 	m.Labels.reindex()
 	m.Window.reindex(len(m.Labels.All))
 	m.Space.reindex(&m.Numbers)

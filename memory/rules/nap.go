@@ -30,31 +30,30 @@ func (m *model) napDue() bool {
 
 // Nap implements memory.Memory. It makes its choices while recalls go on, and the swap carries them out.
 func (m *Memory) Nap() memory.Swap {
-	var columns []column
+	var columns []recutting
 	if m.Numbers.cutDue(m.Rows) {
 		columns = m.cut()
 	}
 	clusters, bits, labels := m.clustersToKeep(), m.bitsToKeep(), m.labelsToKeep()
 	return m.changing(func() {
-		m.electRegulars()
 		m.Tally.EvictedClusters += keepOnly(&m.Space.Clusters, clusters)
 		if m.Rows%cullEvery == 0 {
 			m.cull()
 		}
-		m.Tally.EvictedValues += m.keepBits(bits)
-		m.Tally.EvictedLabels += m.keepLabels(labels)
-		rowsChange := bits != nil || labels != nil || columns != nil || m.Drift.alarmed() || m.Window.overfull()
-		if m.Drift.alarmed() {
-			m.startOver()
-		} else if m.Window.overfull() {
-			m.Window.keepNewest(0)
-		}
-		if columns != nil {
+		if m.Numbers.cutDue(m.Rows) {
 			m.recut(columns)
 		}
-		if rowsChange {
+		if bits != nil || labels != nil || m.Drift.alarmed() || m.Window.overfull() {
+			m.Tally.EvictedValues += m.keepBits(bits)
+			m.Tally.EvictedLabels += m.keepLabels(labels)
+			if m.Drift.alarmed() {
+				m.startOver()
+			} else if m.Window.overfull() {
+				m.Window.keepNewest(0)
+			}
 			m.Window.reindex(len(m.Labels.All))
 		}
+		m.electRegulars()
 		m.Space.reindex(&m.Numbers)
 	})
 }
@@ -97,9 +96,9 @@ func (m *model) bitsToKeep() []bool {
 	}
 	scores := make([]int64, len(d.Bits))
 	for i := range scores {
-		scores[i] = d.Bits[i].LastRow + tenure*int64(bits.Len32(d.Bits[i].Seen))
+		scores[i] = d.Bits[i].LastRow + tenure*int64(bits.Len8(d.Bits[i].Seen))
 	}
-	return best(scores, min(len(scores), maxBits)*3/4)
+	return bestWithin(scores, maxBits*3/4, maxFloorSynapses*3/4, func(i int) int { return len(d.Bits[i].Synapses) })
 }
 
 // labelsToKeep chooses, if there are too many labels, all but the sixteenth that has gone unused the longest.
@@ -112,7 +111,7 @@ func (m *model) labelsToKeep() []bool {
 	for i := range scores {
 		scores[i] = l.All[i].LastRow
 	}
-	return best(scores, min(maxLabels, len(scores)*maxLabelBytes/l.textBytes)*15/16)
+	return bestWithin(scores, maxLabels*15/16, maxLabelBytes/2, l.size)
 }
 
 // keepOnly drops the elements that are not marked, and counts them. Nil marks keep all.
@@ -180,20 +179,21 @@ func (m *model) keepBits(marked []bool) (dropped int) {
 	return dropped
 }
 
-// rewire replaces every receptor, keeping their order, and disconnects the clusters that lose one.
+// rewire replaces every receptor, and drops the clusters in which one is replaced by none.
 func (s *space) rewire(replace func(index.Receptor) index.Receptor) {
 	for i := range s.Clusters {
 		c := &s.Clusters[i]
-		for j, r := range c.If.Receptors() {
-			if c.If[j] = replace(r); c.If[j] == 0 {
-				c.Synapses = nil
-			}
+		receptors := c.If.Receptors()
+		for j, r := range receptors {
+			receptors[j] = replace(r)
 		}
+		c.If = index.Conjoin(receptors) // which sorts a lost receptor to the front
 	}
+	s.Clusters = slices.DeleteFunc(s.Clusters, func(c cluster) bool { return c.If[0] == 0 })
 }
 
 // keepLabels forgets the labels that are not marked, and all that speaks of them. The window and space must be
-// reindexed.
+// reindexed, and the regulars elected.
 func (m *model) keepLabels(marked []bool) (dropped int) {
 	if marked == nil {
 		return 0
@@ -229,7 +229,7 @@ func (m *model) keepLabels(marked []bool) (dropped int) {
 		w.Rows = slices.DeleteFunc(w.Rows, func(r lesson) bool { return len(r.Labels) == 0 })
 		w.keepNewest(0)
 	}
-	l.Regulars, m.Drift.Previous = apply(to, l.Regulars, itself), apply(to, m.Drift.Previous, itself)
+	m.Drift.Previous = apply(to, m.Drift.Previous, itself)
 	survives(&l.Commonest)
 	keepOnly(&l.Spellings, marked)
 	dropped = keepOnly(&l.All, marked)
@@ -265,7 +265,6 @@ func (m *Memory) Configure(_ api.Settings, schema *row.Schema) memory.Swap {
 			}
 			return 0
 		})
-		m.Space.Clusters = slices.DeleteFunc(m.Space.Clusters, func(c cluster) bool { return c.Synapses == nil })
 		for i := range m.Window.Rows {
 			keepOnly(&m.Window.Rows[i].Values, columns)
 			keepOnly(&m.Window.Rows[i].Bins, columns)

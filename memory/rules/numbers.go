@@ -11,10 +11,10 @@ const (
 	// missing stands for an absent number. It lies beyond any that a row may hold.
 	missing = math.MaxFloat64
 
-	maxEdges  = 1 << 14 // of all columns together, so that very wide rows are cut more coarsely
-	cutSample = 512     // rows from which the edges are taken
-	firstCut  = 4       // rows before the first cut
-	cutGrowth = 2       // each wait is so many times the last, up to a window's length
+	maxEdges        = 1 << 14 // of all columns together, so that very wide rows are cut more coarsely
+	cutSample       = 512     // rows from which the edges are taken
+	firstCut        = 4       // rows before the first cut
+	cutGrowth int64 = 4       // each wait is so many times the last, up to a window's length
 	// A new column waits for its first cut until this part of the window has been replaced, because a cut
 	// reindexes all of it.
 	cutDelay = 16
@@ -26,9 +26,11 @@ const (
 // column is a field's number, or one element of its list of numbers.
 type column struct {
 	Field int32     `cbor:"field"`
-	Edges []float64 `cbor:"edges"` // quantiles, ascending; bin b starts at edge b-1
+	Edges []float64 `cbor:"edges"` // ascending; bin b starts at edge b-1
 	Mean  float64   `cbor:"mean"`
 	Scale float64   `cbor:"scale"` // one over the standard deviation
+
+	ladder *[index.MaxBins]float64 // the edges, padded with a value that no number reaches
 }
 
 type numbers struct {
@@ -45,7 +47,7 @@ func (m *model) addColumns(field int32, width int) int32 {
 		n.NextCut = m.Rows + soon
 	}
 	n.Wait = soon * (cutGrowth - 1)
-	n.Columns = append(n.Columns, slices.Repeat([]column{{Field: field}}, width)...)
+	n.Columns = append(n.Columns, slices.Repeat([]column{{Field: field, ladder: noEdges}}, width)...)
 	return int32(len(n.Columns) - width)
 }
 
@@ -66,16 +68,36 @@ func (c *column) bin(x float64) uint8 {
 	if x == missing {
 		return index.NoBin
 	}
-	// The search has no branch on x, which could not be predicted.
-	bin := 0
-	for left := len(c.Edges); left > 0; left /= 2 {
-		reached := 0
-		if x >= c.Edges[bin+left/2] {
-			reached = 1
+	// The search takes six steps and no branch, since neither x nor the number of edges could be predicted.
+	reached := func(edge uint8) (step uint8) {
+		if x >= c.ladder[edge%index.MaxBins] {
+			step = 1
 		}
-		bin += (left + 1) / 2 & -reached
+		return step
 	}
-	return uint8(bin)
+	bin := reached(31) * 32
+	bin += reached(bin+15) * 16
+	bin += reached(bin+7) * 8
+	bin += reached(bin+3) * 4
+	bin += reached(bin+1) * 2
+	return bin + reached(bin)
+}
+
+// noEdges is the ladder of a column that has yet to be cut.
+var noEdges = ladderOf(nil)
+
+func ladderOf(edges []float64) *[index.MaxBins]float64 {
+	var ladder [index.MaxBins]float64
+	for i := copy(ladder[:], edges); i < len(ladder); i++ {
+		ladder[i] = missing
+	}
+	return &ladder
+}
+
+func (n *numbers) reindex() {
+	for i := range n.Columns {
+		n.Columns[i].ladder = ladderOf(n.Columns[i].Edges)
+	}
 }
 
 // appendGrades appends each value as a clipped z-score. A missing one counts as the mean.
@@ -90,46 +112,94 @@ func (n *numbers) appendGrades(grades []float32, values []float64) []float32 {
 	return grades
 }
 
-// cut returns the columns with edges and scales taken afresh from the window.
-func (m *model) cut() []column {
-	columns, rows := slices.Clone(m.Numbers.Columns), m.Window.Rows
-	bins := min(index.MaxBins, maxEdges/len(columns)+1)
+// recutting is a column with its edges and scale taken afresh.
+type recutting struct {
+	at int
+	column
+}
+
+// cut returns the columns whose edges or scale no longer fit the window.
+func (m *model) cut() (changed []recutting) {
+	rows, bins := m.Window.Rows, min(index.MaxBins, maxEdges/max(1, len(m.Numbers.Columns))+1)
 	sample := make([]float64, 0, cutSample)
-	for i := range columns {
+	for at, old := range m.Numbers.Columns {
 		sample = sample[:0]
 		for slot := 0; slot < len(rows); slot++ {
-			if values := rows[slot].Values; i < len(values) && values[i] != missing {
-				sample = append(sample, values[i])
+			if values := rows[slot].Values; at < len(values) && values[at] != missing {
+				sample = append(sample, values[at])
 				slot += (len(rows) - 1) / cutSample
 			}
 		}
 		slices.Sort(sample)
-		if edges := quantiles(sample, bins); len(edges) > 0 {
-			columns[i].Edges = edges
-			columns[i].standardise(sample)
+		if c := (column{Field: old.Field, Edges: edgesOf(sample, bins)}); len(c.Edges) > 0 {
+			if c.standardise(sample); !old.resembles(&c) {
+				c.ladder = ladderOf(c.Edges)
+				changed = append(changed, recutting{at, c})
+			}
 		}
 	}
-	return columns
+	return changed
 }
 
-// quantiles returns the edges that cut sorted values into equal bins. A run of ties takes just one bin.
-func quantiles(sorted []float64, bins int) (edges []float64) {
-	for at := 0; bins > 1; bins-- {
-		at += max(1, (len(sorted)-at)/bins)
-		for at < len(sorted) && sorted[at] == sorted[at-1] {
-			at++
+// resembles says whether two cuts of a column differ by no more than two samples of it might.
+func (c *column) resembles(other *column) bool {
+	const scaleTolerance, edgeTolerance = 2, 8 // a factor, and one part in so many of the bins
+	for i, edge := range other.Edges {
+		if moved := int(c.bin(edge)) - (i + 1); max(moved, -moved)*edgeTolerance > len(other.Edges) {
+			return false
 		}
-		if at >= len(sorted) {
+	}
+	return max(c.Scale, other.Scale) <= scaleTolerance*min(c.Scale, other.Scale)
+}
+
+// edgesOf cuts sorted values into bins of about equal size. Each edge falls in the widest gap near its quantile,
+// so that groups which lie apart are parted cleanly, and a run of ties takes just one bin.
+func edgesOf(sorted []float64, bins int) (edges []float64) {
+	gap := func(at int) float64 { return sorted[at] - sorted[at-1] }
+	for from := 1 + len(sorted)/bins/2; bins > 1; bins-- {
+		for from < len(sorted) && gap(from) == 0 {
+			from++
+		}
+		if from >= len(sorted) {
 			break
 		}
-		edges = append(edges, sorted[at])
+		widest, to := from, min(from+max(1, (len(sorted)-from)/bins), len(sorted))
+		for ; from < to; from++ {
+			if gap(from) > gap(widest) {
+				widest = from
+			}
+		}
+		if widest+1 < len(sorted) && gap(widest+1) == 0 { // a value that recurs, such as a count, reads best as it is
+			edges = append(edges, sorted[widest])
+		} else {
+			edges = append(edges, roundBetween(sorted[widest-1], sorted[widest]))
+		}
 	}
 	return edges
 }
 
+// roundBetween returns a number with few digits near the middle of a gap: above low, and at most high.
+func roundBetween(low, high float64) float64 {
+	const exactPowers = 22 // of ten, in a float64
+	_, exponent := math.Frexp(high - low)
+	digits, middle := -int(math.Floor(float64(exponent-1)*math.Ln2/math.Ln10)), float64((low+high)/2)
+	if digits < -exactPowers || digits > exactPowers {
+		return high
+	}
+	up, down := math.Pow10(max(digits, 0)), math.Pow10(max(-digits, 0))
+	switch round := math.Round(middle*up/down) * down / up; {
+	case round <= low || round > high:
+		return high
+	case round == 0:
+		return 0 // and not negative zero
+	default:
+		return round
+	}
+}
+
 func (c *column) standardise(sorted []float64) {
 	const leastVariance = 1e-200 // keeps the scale, and its product with any number, finite
-	outliers := len(sorted) / outlierOdds
+	outliers := (len(sorted) + outlierOdds - firstCut) / outlierOdds
 	if low, high := sorted[outliers], sorted[len(sorted)-1-outliers]; low < high {
 		for i := range outliers {
 			sorted[i], sorted[len(sorted)-1-i] = low, high
@@ -146,24 +216,32 @@ func (c *column) standardise(sorted []float64) {
 	c.Scale = 1 / math.Sqrt(max(squares/float64(len(sorted)), leastVariance))
 }
 
-// recut takes up new columns, and moves each cluster's thresholds to the nearest new edges.
-func (m *model) recut(columns []column) {
-	n := &m.Numbers
-	for i := range m.Space.Clusters {
-		receptors := m.Space.Clusters[i].If.Receptors()
-		for j, r := range receptors {
-			if !r.IsBit() {
-				at, bin, below := r.Threshold()
-				receptors[j] = index.ThresholdReceptor(at, columns[at].nearestBin(n.Columns[at].Edges[bin-1]), below)
+// recut takes up changed columns, and moves each cluster's thresholds to the nearest new edges. The space must be
+// reindexed.
+func (m *model) recut(changed []recutting) {
+	n, w := &m.Numbers, &m.Window
+	old := slices.Clone(n.Columns)
+	for _, c := range changed {
+		n.Columns[c.at] = c.column
+	}
+	for slot := range w.Rows {
+		l := &w.Rows[slot]
+		for i := 0; i < len(changed) && changed[i].at < len(l.Values); i++ {
+			c := &changed[i]
+			if bin := c.bin(l.Values[c.at]); bin != l.Bins[c.at] {
+				w.index.Move(slot, c.at, l.Bins[c.at], bin)
+				l.Bins[c.at] = bin
 			}
 		}
-		m.Space.Clusters[i].If = index.Conjoin(receptors)
 	}
-	n.Columns, n.NextCut, n.Wait = columns, m.Rows+n.Wait, min(n.Wait*cutGrowth, windowRows)
-	for i := range m.Window.Rows {
-		r := &m.Window.Rows[i]
-		r.Bins = n.appendBins(r.Bins[:0], r.Values)
-	}
+	m.Space.rewire(func(r index.Receptor) index.Receptor {
+		if r.IsBit() {
+			return r
+		}
+		at, bin, below := r.Threshold()
+		return index.ThresholdReceptor(at, n.Columns[at].nearestBin(old[at].Edges[bin-1]), below)
+	})
+	n.NextCut, n.Wait = m.Rows+n.Wait, min(n.Wait*cutGrowth, windowRows)
 }
 
 // nearestBin returns the bin that starts nearest to x.

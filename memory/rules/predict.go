@@ -7,14 +7,19 @@ import (
 	"github.com/basindb/basin/internal/exact"
 )
 
-// negligible is the potential, relative to the highest or to even odds, below which a probability counts as zero.
-const negligible = -12
+const (
+	// negligible is the potential, relative to the highest or to even odds, below which a probability counts as zero.
+	negligible = -10
+	// nominating is the potential above which a synapse brings its label into play.
+	nominating float32 = 0.5
+)
 
-// prediction is what the memory expects of a row. The slices by label hold nothing for labels out of play.
+// prediction is what the memory expects of a row. A label out of play has a raw probability of 0.
 type prediction struct {
-	fired []int32   // clusters
-	votes []vote    // by the row's bits
-	play  []labelID // the labels in play
+	fired  []int32    // clusters
+	active []*synapse // theirs
+	votes  []vote     // by the row's bits
+	play   []labelID  // the labels in play
 
 	inPlay    []bool
 	potential []float32
@@ -46,18 +51,35 @@ func (r *reading) sum(m *model, pattern *index.Pattern, values []float64) {
 		r.enter(m, v.label)
 		r.potential[v.label] += v.potential
 	}
+	potential, active, someAbsent := r.potential, r.active[:0], len(r.play) < len(m.Labels.All)
 	for _, id := range pattern.Bits {
-		r.excite(m, m.Dictionary.Bits[id].Synapses)
+		for _, s := range m.Dictionary.Bits[id].Synapses {
+			if someAbsent && s.Weight.Potential > nominating {
+				r.enter(m, s.Label)
+			}
+			potential[s.Label] += s.Weight.Potential
+		}
 	}
 	for _, id := range r.fired {
-		r.excite(m, m.Space.Clusters[id].Synapses)
+		from := m.Space.Clusters[id].Synapses
+		for i := range from {
+			active = append(active, &from[i])
+		}
 	}
+	for _, s := range active {
+		if someAbsent && s.Weight.Potential > nominating {
+			r.enter(m, s.Label)
+		}
+		potential[s.Label] += s.Weight.Potential
+	}
+	r.active = active
 }
 
 func (p *prediction) reset(labels int) {
 	for _, id := range p.play {
-		p.inPlay[id] = false
+		p.inPlay[id], p.raw[id] = false, 0
 	}
+	clear(p.potential[:min(labels, len(p.potential))])
 	p.play = p.play[:0]
 	if len(p.inPlay) < labels {
 		room := labels + labels/2
@@ -72,26 +94,12 @@ func (r *reading) enter(m *model, id labelID) {
 		return
 	}
 	l := &m.Labels.All[id]
-	potential, slopes := l.Bias.Potential, l.Slopes[:min(len(l.Slopes), len(r.grades))]
+	potential, slopes := r.potential[id]+l.Bias.Potential, l.Slopes[:min(len(l.Slopes), len(r.grades))]
 	grades := r.grades[:len(slopes)]
 	for i := range slopes {
 		potential += float32(slopes[i].Potential * grades[i])
 	}
 	r.play, r.inPlay[id], r.potential[id] = append(r.play, id), true, potential
-}
-
-func (r *reading) excite(m *model, from synapses) {
-	if len(r.play) < len(m.Labels.All) {
-		for i := range from {
-			if !r.inPlay[from[i].Label] {
-				r.enter(m, from[i].Label)
-			}
-		}
-	}
-	potential := r.potential
-	for i := range from {
-		potential[from[i].Label] += from[i].Weight.Potential
-	}
 }
 
 // squash turns the potentials of the labels in play into probabilities: one sigmoid each if a row has several

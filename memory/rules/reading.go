@@ -4,10 +4,7 @@ import (
 	"math"
 	"slices"
 	"strconv"
-	"strings"
 	"sync"
-
-	"github.com/bits-and-blooms/bitset"
 
 	"github.com/basindb/basin/index"
 	"github.com/basindb/basin/row"
@@ -16,7 +13,7 @@ import (
 const (
 	// The plain bits that are read from one field, and from one row. Further ones are counted as unread.
 	maxFieldBits = 2048
-	maxRowBits   = 8192
+	maxRowBits   = 4096
 	// Among the first so many fields, absence is a value. Beyond them rows are sparse, and it says little.
 	maxAbsences = 64
 )
@@ -24,9 +21,15 @@ const (
 // field is what the memory knows of a field of the schema.
 type field struct {
 	Learned bool          `cbor:"learned"` // a learned row has held it, it is not ignored, and it is not the target
+	Wordy   bool          `cbor:"wordy"`   // it has held a phrase, so its cells are also read word by word
 	Column  int32         `cbor:"column"`  // its first, if Width is not 0
 	Width   int32         `cbor:"width"`
 	Sources [forms]source `cbor:"sources"`
+}
+
+// expects says whether the field is ready for a value.
+func (f *field) expects(v *row.Value) bool {
+	return f.Learned && (f.Width > 0 || v.Form != row.FormNumber)
 }
 
 // reading is scratch space that holds one row as the memory sees it, and what the memory makes of it.
@@ -40,35 +43,29 @@ type reading struct {
 
 	prediction
 
-	// The reading is of this row, by this model at this version.
+	// The reading is of this row, at this version of the model.
 	cue     row.Row
-	model   *model
 	version uint64
 
-	met  bitset.BitSet // the same as Bits
-	room int           // how many bits and strangers there may be at the end of this field
+	serial uint8   // of this reading
+	readOn []uint8 // by bit, the serial of the last reading that had it
+	room   int     // how many bits and strangers there may be at the end of this field
 }
 
+// readings is scratch space for recallers whose cues are not learned.
 var readings = sync.Pool{New: func() any { return new(reading) }}
 
-// borrow returns scratch space, to be given back with release.
-func (m *Memory) borrow() *reading {
+// ownReading takes the memory's own scratch space, to be put back in latest.
+func (m *Memory) ownReading() *reading {
 	if r := m.latest.Swap(nil); r != nil {
 		return r
 	}
-	return readings.Get().(*reading)
-}
-
-func (m *Memory) release(r *reading) {
-	if r = m.latest.Swap(r); r != nil {
-		r.model = nil
-		readings.Put(r)
-	}
+	return new(reading)
 }
 
 // holds says whether r is an up-to-date reading of the cue.
 func (r *reading) holds(m *model, cue row.Row) bool {
-	return r.model == m && r.version == m.version && slices.Equal(r.cue, cue)
+	return r.version == m.version && slices.Equal(r.cue, cue)
 }
 
 // read turns a row into bits and numbers. It leaves out the target, and the fields that have not been learned.
@@ -77,6 +74,10 @@ func (r *reading) read(m *model, schema *row.Schema, cue row.Row) {
 	r.values = slices.Grow(r.values[:0], len(m.Numbers.Columns))[:len(m.Numbers.Columns)]
 	for i := range r.values {
 		r.values[i] = missing
+	}
+	if r.serial++; r.serial == 0 || len(r.readOn) < len(m.Dictionary.Bits) {
+		r.serial, r.readOn = 1, slices.Grow(r.readOn[:0], cap(m.Dictionary.Bits))[:cap(m.Dictionary.Bits)]
+		clear(r.readOn)
 	}
 	next := int32(0)
 	for len(cue) > 0 && int(cue[0].Field) < len(m.Fields) {
@@ -87,16 +88,15 @@ func (r *reading) read(m *model, schema *row.Schema, cue row.Row) {
 		if next < at {
 			r.readAbsences(m, next, at)
 		}
-		if m.Fields[at].Learned {
-			r.informed = true
+		f := &m.Fields[at]
+		if r.informed = r.informed || f.Learned; f.Width == 1 && n == 1 && cue[0].Form == row.FormNumber { // the usual case
+			r.values[f.Column] = cue[0].Number
+		} else if f.Learned {
 			r.readField(m, schema.Fields[at].Type, cue[:n])
 		}
 		cue, next = cue[n:], at+1
 	}
 	r.readAbsences(m, next, int32(len(m.Fields)))
-	for _, id := range r.Bits {
-		r.met.Clear(uint(id))
-	}
 	r.Bins = m.Numbers.appendBins(r.Bins[:0], r.values)
 }
 
@@ -119,7 +119,7 @@ func (r *reading) readField(m *model, fieldType row.Type, values row.Row) {
 			r.values[int(f.Column)+i] = v.Number
 		case v.Form == row.FormText:
 			r.readBit(m, at, formWhole, v.Text, fieldType != row.Code)
-			if fieldType == row.Mixed && isPhrase(v.Text) {
+			if fieldType == row.Mixed && (f.Wordy || isPhrase(v.Text)) {
 				for word := range row.Words(v.Text) {
 					r.readWord(m, at, word)
 				}
@@ -150,8 +150,10 @@ func isPhrase(text string) bool {
 
 func (r *reading) readWord(m *model, field int32, word string) {
 	f := formWord
-	if strings.ContainsFunc(word, func(c rune) bool { return '0' <= c && c <= '9' }) {
-		f = formNumeral
+	for i := range len(word) {
+		if word[i]-'0' <= 9 {
+			f = formNumeral
+		}
 	}
 	r.readBit(m, field, f, word, true)
 }
@@ -162,11 +164,13 @@ func (r *reading) readBit(m *model, field int32, f form, text string, folded boo
 		return
 	}
 	key := keyOf(field, f, text, folded)
-	if id, known := m.Dictionary.ids[key]; !known {
+	switch id := m.Dictionary.find(key); {
+	case id < 0:
 		r.strangers = append(r.strangers, stranger{key, field, f, text})
-	} else if !r.met.Test(uint(id)) {
-		r.met.Set(uint(id))
+	case f == formWhole || f == formAbsent: // these cannot repeat
 		r.Bits = append(r.Bits, id)
+	case r.readOn[id] != r.serial:
+		r.Bits, r.readOn[id] = append(r.Bits, id), r.serial
 	}
 }
 
@@ -188,6 +192,9 @@ func (m *model) meet(schema *row.Schema, lesson row.Row, on []labelID) []labelID
 	targetField, _ := schema.Index(m.target.key)
 	for i := range lesson {
 		v := &lesson[i]
+		if int(v.Field) < len(m.Fields) && m.Fields[v.Field].expects(v) {
+			continue
+		}
 		if v.Field == targetField {
 			if len(on) == maxRowLabels {
 				m.Tally.UnreadValues++
@@ -199,11 +206,7 @@ func (m *model) meet(schema *row.Schema, lesson row.Row, on []labelID) []labelID
 		for int(v.Field) >= len(m.Fields) {
 			m.Fields = append(m.Fields, field{})
 		}
-		f := &m.Fields[v.Field]
-		if f.Learned && (f.Width > 0 || v.Form != row.FormNumber) {
-			continue
-		}
-		declared := &schema.Fields[v.Field]
+		f, declared := &m.Fields[v.Field], &schema.Fields[v.Field]
 		if !f.Learned && declared.Type != row.Ignore {
 			f.Learned = true
 			m.version++
@@ -227,12 +230,12 @@ func (m *model) welcome(r *reading) {
 		m.Fields[b.Field].Sources[b.Form].note(0)
 	}
 	for _, s := range r.strangers {
-		source := &m.Fields[s.field].Sources[s.form]
-		if _, repeated := d.ids[s.key]; !repeated && source.admits(s.key) {
+		f := &m.Fields[s.field]
+		f.Wordy = f.Wordy || s.form == formWord || s.form == formNumeral
+		source := &f.Sources[s.form]
+		if source.admits(s.key) && d.find(s.key) < 0 {
 			source.note(1)
-			id := d.add(s)
-			d.Bits[id].Seen, d.Bits[id].LastRow = 1, m.Rows
-			r.Bits = append(r.Bits, id)
+			r.Bits = append(r.Bits, d.add(s, m.Rows))
 		}
 	}
 	m.Tally.UnreadValues += r.unread

@@ -69,9 +69,7 @@ func (m *model) sorted() bool {
 // the window no longer holds keep what they know.
 func (m *model) relearn(r *reading) {
 	m.electRegulars()
-	if len(m.Numbers.Columns) > 0 {
-		m.recut(m.cut())
-	}
+	m.recut(m.cut())
 	rows := m.Window.Rows
 	m.Window, m.Space = window{}, space{Bar: startBar}
 	m.Trust, m.Calibration, m.Drift = trust{}, newCalibration(), drift{Calm: m.Rows}
@@ -97,7 +95,7 @@ func (m *model) relearn(r *reading) {
 	for range rehearsals {
 		for slot := range m.Window.Rows {
 			if m.replay(r, slot) > surprising {
-				m.breed(r, &m.Window.Rows[slot])
+				m.breed(r, &m.Window.Rows[slot], m.Space.zeal())
 				m.makeRoom()
 			}
 		}
@@ -114,7 +112,7 @@ func (m *model) makeRoom() {
 // those that have become equal.
 func (m *model) consolidate(r *reading, price float64, counts memory.Counts) {
 	l, pruned := newLedger(m, r), 0
-	for i := len(m.Space.Clusters) - 1; i >= 0; i-- {
+	for i := range slices.Backward(m.Space.Clusters) {
 		c := &m.Space.Clusters[i]
 		merit := float64(c.Merit)
 		for l.trim(c, float64(price*receptorPrice)-float64(meritToSpare*max(0, merit))) {
@@ -174,12 +172,12 @@ func newLedger(m *model, r *reading) *ledger {
 			absent = odds(lowestStart)
 		}
 		for _, id := range r.play {
-			r.raw[id] = odds(r.potential[id])
-			l.total[slot] += float64(r.raw[id])
+			r.reported[id] = odds(r.potential[id])
+			l.total[slot] += float64(r.reported[id])
 		}
 		for _, id := range spoken {
 			if l.odds[id][slot] = absent; r.inPlay[id] {
-				l.odds[id][slot] = r.raw[id]
+				l.odds[id][slot] = r.reported[id]
 			}
 		}
 	}

@@ -45,12 +45,13 @@ func (m *Memory) Restore(schema *row.Schema, data []byte) error {
 	}
 	restored.reindex()
 	m.model = restored
+	m.latest.Store(nil)
 	return nil
 }
 
 // clone returns a copy that shares nothing which either may change.
 func (m *model) clone() *model {
-	c := &model{state: m.state, target: m.target}
+	c := &model{state: m.state, target: m.target, version: m.version}
 	c.Fields, c.Numbers.Columns = slices.Clone(c.Fields), slices.Clone(c.Numbers.Columns)
 	c.Trust.Standings, c.Drift.Previous = slices.Clone(c.Trust.Standings), slices.Clone(c.Drift.Previous)
 	c.Dictionary.Spellings, c.Labels.Spellings = slices.Clone(c.Dictionary.Spellings), slices.Clone(c.Labels.Spellings)
@@ -58,7 +59,8 @@ func (m *model) clone() *model {
 	c.Dictionary.Bits = cloneEach(c.Dictionary.Bits, func(b *bit) { b.Synapses = slices.Clone(b.Synapses) })
 	c.Labels.All = cloneEach(c.Labels.All, func(l *label) { l.Slopes = slices.Clone(l.Slopes) })
 	c.Space.Clusters = cloneEach(c.Space.Clusters, func(c *cluster) { c.Synapses = slices.Clone(c.Synapses) })
-	c.Window.Rows = cloneEach(c.Window.Rows, func(l *lesson) {
+	c.Window = window{Hand: m.Window.Hand}
+	c.Window.Rows = cloneEach(m.Window.Rows, func(l *lesson) {
 		l.Bits, l.Bins, l.Values = slices.Clone(l.Bits), slices.Clone(l.Bins), slices.Clone(l.Values)
 		l.Labels, l.Doubts = slices.Clone(l.Labels), slices.Clone(l.Doubts)
 	})
@@ -110,7 +112,7 @@ func (m *model) sound(fields int) bool {
 				len(c.Synapses) <= clusterReach && connected(c.Synapses)
 		}) &&
 		every(w.Rows, func(r lesson) bool {
-			return len(r.Values) <= len(columns) && slices.Equal(r.Bins, m.Numbers.appendBins(nil, r.Values)) &&
+			return len(r.Values) <= len(columns) && len(r.Bins) == len(r.Values) && every(r.Bins, func(bin uint8) bool { return bin <= index.NoBin }) &&
 				every(r.Bits, isBit) && every(r.Labels, isLabel) && (m.target.several() || len(r.Labels) == 1) &&
 				(r.Hint.Potential == 0 || isLabel(r.Hint.Label)) &&
 				every(r.Doubts, func(d doubt) bool { return isLabel(d.Label) })

@@ -11,11 +11,13 @@ const (
 
 	// A hypothesis is admitted if its gain beats the bar. Newborns that fail on their first new rows raise the bar
 	// and those that succeed lower it, so a noisy stream breeds few clusters and a clean one many.
-	startBar, lowestBar, highestBar float32 = 1, 0.5, 10
+	startBar   float32 = 1
+	lowestBar  float32 = 0.5
+	highestBar float32 = 10
 
 	trialRows           = 4
 	barRate     float32 = 0.1
-	trialMargin float32 = 0.1   // by which successes must outweigh failures
+	trialMargin float32 = 0.05  // by which successes must outweigh failures
 	barRelax    float32 = 0.001 // towards startBar at each surprise, or a bar that admits nothing would stay
 )
 
@@ -42,6 +44,9 @@ type space struct {
 
 	index index.Clusters
 }
+
+// zeal scales the effort that is spent on a surprise. It is high while newborns prove right.
+func (s *space) zeal() float32 { return startBar / s.Bar }
 
 // reindex also merges clusters whose conditions have become equal, and drops those with no synapse left.
 func (s *space) reindex(n *numbers) {
@@ -72,7 +77,7 @@ func (s *space) add(c cluster, n *numbers) *cluster {
 }
 
 func (c *cluster) connect(added synapse) bool {
-	return c.Synapses.connect(added, abs(added.Weight.Potential), clusterReach) != nil
+	return c.Synapses.connect(added, abs(added.Weight.Potential), clusterReach)
 }
 
 // testClusters credits the clusters that fired on a new row, and moves the bar by how the newborns did.
@@ -86,7 +91,7 @@ func (m *model) testClusters(r *reading) {
 			p := r.raw[label]
 			c.Merit += float32(w * (residual[label] + float32(0.5*w*p*(1-p))))
 		}
-		if t := &c.Trial; t.Rows > 0 && r.inPlay[t.Label] {
+		if t := &c.Trial; t.Rows > 0 {
 			t.Rows--
 			verdict += float32(float32(t.Sign)*residual[t.Label]) - float32(trialMargin*abs(residual[t.Label]))
 		}

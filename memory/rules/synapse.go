@@ -43,12 +43,15 @@ func (s synapses) find(label labelID) (int, bool) {
 	if int(label) < len(s) && s[label].Label == label { // the usual case while labels are few
 		return int(label), true
 	}
-	for i := range s {
-		if s[i].Label >= label {
-			return i, s[i].Label == label
+	low, high := 0, len(s)
+	for low < high {
+		if middle := (low + high) / 2; s[middle].Label < label {
+			low = middle + 1
+		} else {
+			high = middle
 		}
 	}
-	return len(s), false
+	return low, low < len(s) && s[low].Label == label
 }
 
 // weakest returns the place of the smallest potential.
@@ -62,24 +65,24 @@ func (s synapses) weakest() (at int) {
 }
 
 // connect adds to the potential for a label. With limit synapses already, a new one must be stronger than the
-// weakest, which gives way. It returns the label's weight, or nil if it found no room.
-func (s *synapses) connect(added synapse, strength float32, limit int) *weight {
+// weakest, which gives way. It says whether there was room.
+func (s *synapses) connect(added synapse, strength float32, limit int) bool {
 	at, found := s.find(added.Label)
 	if found {
 		(*s)[at].Weight.Potential += added.Weight.Potential
-		return &(*s)[at].Weight
+		return true
 	}
 	if len(*s) >= limit {
 		weakest := s.weakest()
 		if abs((*s)[weakest].Weight.Potential) >= strength {
-			return nil
+			return false
 		}
 		if *s = slices.Delete(*s, weakest, weakest+1); weakest < at {
 			at--
 		}
 	}
 	*s = slices.Insert(*s, at, added)
-	return &(*s)[at].Weight
+	return true
 }
 
 func (s synapses) scale(factor float32) {

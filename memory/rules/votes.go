@@ -6,7 +6,7 @@ const (
 	// A miss adds this much doubt to a record, and a hit takes one away. A bit in more than vocalDoubt has no vote.
 	missDoubt  = 4
 	vocalDoubt = 2 * missDoubt
-	maxDoubt   = 6 * missDoubt
+	maxDoubt   = 12 * missDoubt
 
 	hitGrades   = 5 // 1, 2, 3 to 4, 5 to 8, and more rows
 	doubtGrades = 3
@@ -109,7 +109,7 @@ func (m *model) vote(b *bit, id labelID, part role) vote {
 	standing := (((int(b.Form)*int(origins)+int(r.Origin))*int(roles)+int(part))*hitGrades+hits)*doubtGrades + doubt
 	prior := originPrior[r.Origin]
 	prior += float32((1 - prior) * float32(hits) / hitGrades)
-	prior = float32(prior * rolePrior[part])
+	prior = float32(prior * rolePrior[part] * m.Labels.rivalry)
 	worth := float32(prior * (1 + m.Trust.Forms[b.Form].Value))
 	if standing < len(m.Trust.Standings) {
 		worth += m.Trust.Standings[standing].Value

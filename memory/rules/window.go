@@ -64,6 +64,24 @@ type window struct {
 	index  index.Window
 	labels []labelRows
 	cells  int
+
+	bitRoom   slab[int32]
+	binRoom   slab[uint8]
+	valueRoom slab[float64]
+	labelRoom slab[labelID]
+}
+
+// slab hands out empty slices that share an allocation.
+type slab[T any] []T
+
+func (s *slab[T]) take(n int) []T {
+	const rowsAtOnce, most = 32, 512
+	if len(*s) < n {
+		*s = make([]T, max(n, min(n*rowsAtOnce, most)))
+	}
+	taken := (*s)[:0:n]
+	*s = (*s)[n:]
+	return taken
 }
 
 // labelRows indexes the window for one label.
@@ -104,7 +122,10 @@ func (m *model) remember(l *lesson) int {
 	w := &m.Window
 	slot := len(w.Rows)
 	if slot < windowRows && w.cells < windowCells {
-		w.Rows = append(w.Rows, lesson{})
+		w.Rows = append(roomy(w.Rows), lesson{
+			Pattern: index.Pattern{Bits: w.bitRoom.take(len(l.Bits)), Bins: w.binRoom.take(len(l.Bins))},
+			Values:  w.valueRoom.take(len(l.Values)), Labels: w.labelRoom.take(len(l.Labels)),
+		})
 	} else {
 		slot = m.vacate()
 	}
@@ -182,14 +203,17 @@ func (w *window) setResiduals(slot int, play []labelID, residual []float32) {
 func (w *window) discount(slot int, id labelID, factor float32) {
 	doubts := w.Rows[slot].Doubts
 	d := &doubts[slices.IndexFunc(doubts, func(d doubt) bool { return d.Label == id })]
-	r := float32(d.Residual) / (residualScale + 1)
+	r := float32(float32(d.Residual) / (residualScale + 1))
 	if r > 0 {
 		r /= r + float32((1-r)*factor)
 	} else {
 		r = r * factor / (1 + r - float32(r*factor))
 	}
-	d.Residual = int8(clamp(math.Round(float64(r*(residualScale+1))), residualScale))
-	w.labels[id].residuals.Set(slot, d.level(slot))
+	before := d.level(slot)
+	d.Residual = int8(clamp(math.RoundToEven(float64(r*(residualScale+1))), residualScale))
+	if level := d.level(slot); level != before {
+		w.labels[id].residuals.Set(slot, level)
+	}
 }
 
 // keepNewest forgets all rows up to a number, and then the oldest until the rest fit. The indexes must be rebuilt.
