@@ -10,9 +10,11 @@ import (
 	"math/rand/v2"
 	"net"
 	"net/http"
+	"net/http/httptrace"
 	"net/url"
 	"strconv"
 	"strings"
+	"sync/atomic"
 	"time"
 
 	"github.com/go-json-experiment/json"
@@ -126,6 +128,9 @@ func (c *Client) attempt(ctx context.Context, r request, take func(io.ReadCloser
 	if len(r.query) > 0 {
 		target += "?" + r.query.Encode()
 	}
+	// The transport may itself send a request twice, so its last error does not tell whether the server saw one.
+	var written atomic.Bool
+	ctx = httptrace.WithClientTrace(ctx, &httptrace.ClientTrace{WroteHeaders: func() { written.Store(true) }})
 	outgoing, err := http.NewRequestWithContext(ctx, r.method, target, bytes.NewReader(r.body))
 	if err = errors.Join(err, ctx.Err()); err != nil {
 		return failure{err: err}
@@ -142,7 +147,7 @@ func (c *Client) attempt(ctx context.Context, r request, take func(io.ReadCloser
 	response, err := c.http.Do(outgoing) //nolint:bodyclose // take or refusal does
 	switch {
 	case err != nil:
-		return lost(err)
+		return lost(err, written.Load())
 	case response.StatusCode >= http.StatusMultipleChoices:
 		return refusal(response)
 	}
@@ -150,12 +155,12 @@ func (c *Client) attempt(ctx context.Context, r request, take func(io.ReadCloser
 }
 
 // lost judges an attempt that got no reply.
-func lost(err error) failure {
+func lost(err error, written bool) failure {
 	if _, untrusted := errors.AsType[*tls.CertificateVerificationError](err); untrusted || errors.Is(err, http.ErrSchemeMismatch) {
 		return failure{err: err}
 	}
 	network, ok := errors.AsType[*net.OpError](err)
-	return failure{err: err, passing: true, unknown: !ok || network.Op != "dial"}
+	return failure{err: err, passing: true, unknown: written || !ok || network.Op != "dial"}
 }
 
 // refusal judges a reply that is no success. One that is not Basin's own, such as a proxy's, becomes a problem with no code.
@@ -171,7 +176,7 @@ func refusal(response *http.Response) failure {
 	problem.Status = status
 	problem.Detail = strings.TrimPrefix(problem.Detail, fmt.Sprintf("line %d: ", problem.Line)) // Error says it
 
-	failed := failure{err: problem, unknown: status >= http.StatusInternalServerError && problem.Code != api.CodeUnavailable && problem.Code != api.CodeDiskFull}
+	failed := failure{err: problem, unknown: status >= http.StatusInternalServerError && problem.Code != api.CodeDiskFull}
 	switch status {
 	case http.StatusRequestTimeout, http.StatusTooManyRequests, http.StatusBadGateway, http.StatusServiceUnavailable, http.StatusGatewayTimeout:
 		seconds, _ := strconv.ParseUint(response.Header.Get("Retry-After"), 10, 16)
