@@ -45,7 +45,8 @@ func (c *recaller) Answer(out *jsontext.Encoder, id string, cue row.Row) error {
 	r.read(m, c.schema, cue)
 	r.consider(m, &r.Pattern, r.values)
 
-	b := append(c.json[:0], '{')
+	b := c.json[:0]
+	b = append(b, '{')
 	if id != "" {
 		b = append(appendQuoted(append(b, `"id":`...), id), ',')
 	}
@@ -61,8 +62,9 @@ func (c *recaller) Answer(out *jsontext.Encoder, id string, cue row.Row) error {
 		}
 		b = append(append(b, `,"because":`...), because...)
 	}
-	c.json = append(b, '}')
-	return out.WriteValue(c.json)
+	b = append(b, '}')
+	c.json = b
+	return out.WriteValue(b)
 }
 
 func (c *recaller) appendCandidates(b []byte, m *model, r *reading) []byte {

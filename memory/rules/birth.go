@@ -9,25 +9,47 @@ import (
 )
 
 const (
-	pointsPerEffort float32 = 1.5
-	maxSurprises            = 4  // of a row with several labels, that each get their points
-	viewDraws               = 24 // receptors that a point draws from the row
-	edgeDraws               = 4  // of which the nearest to the row's number becomes its threshold
-	seededPercent           = 30 // of the points start from a cluster that fired
-	hebbOdds                = 8  // one point in so many trims by the Hebb filter
+	pointsPerEffort float32 = 1.2
+	// On a row with several labels, up to so many surprises each get their points.
+	maxSurprises float32 = 4
+)
 
-	maxGrown                = 5    // receptors that trimming by gain keeps
-	receptorCost    float32 = 0.25 // of each after the first, in bars
-	birthPotential  float32 = 0.25 // of a newborn whose rows all agree
-	clusterVariance float32 = 0.1  // times the zeal of the space
+// How a point comes by its view.
+const (
+	viewDraws      = 32 // from the row's bits and numbers
+	drawsPerSource = 6  // at most, since more thresholds on one number add little
+	edgeDraws      = 4  // of which the nearest to the row's number becomes its threshold
+
+	seededShare    = 0.5 // of the points start from a cluster that fired
+	inheritedShare = 0.7 // of its receptors
+	hebbShare      = 0.1 // of the points trim by the Hebb filter, and the rest by gain
+)
+
+// How it trims that by gain.
+const (
+	maxGrown  = 5 // receptors
+	patience  = 2 // additions that may fail to pay, since some receptors matter only together
+	finalists = 8 // that stay in the running, however weak
+)
+
+// What makes a hypothesis good, and how strong it starts.
+const (
+	receptorCost float32 = 0.3 // of each after the first, in bars
 	// Residual mass that is added to that of any set of rows, so that a few rows count for little.
 	scepticism float32 = 0.5
+
+	// A newborn whose rows all agree starts at least with birthPotential. It adds 1 for a vast gain, and half of
+	// that for sureGain.
+	birthPotential  float32 = 0.25
+	sureGain        float32 = 50
+	clusterVariance float32 = 0.1 // and more while the space is zealous
 )
 
 // search is the scratch space of births.
 type search struct {
 	surprises []labelID
 	view      []sight
+	sources   []int
 	focus     index.Focus
 	cover     bitset.BitSet
 	other     bitset.BitSet
@@ -37,6 +59,7 @@ type search struct {
 type sight struct {
 	receptor index.Receptor
 	rows     *bitset.BitSet
+	gain     float32 // with those that have been chosen
 }
 
 // claim is what a hypothesis is to explain: that a label is on more often (sign 1) or less often (-1) than expected.
@@ -58,47 +81,61 @@ func (m *model) breed(r *reading, l *lesson, effort float32) {
 	s.Bar += float32(barRelax * (startBar - s.Bar))
 	points := float32(pointsPerEffort * effort)
 	if m.target.several() {
-		points = float32(points * float32(min(len(n.surprises), maxSurprises)))
+		points = float32(points * min(float32(len(n.surprises)), maxSurprises))
 	}
 	for range m.times(points) {
 		c := claim{n.surprises[m.Random.IntN(len(n.surprises))], 1}
 		if n.residual[c.label] < 0 {
 			c.sign = -1
 		}
-		trim := m.trimByGain
-		if m.Random.IntN(hebbOdds) == 0 {
-			trim = m.trimByHebb
-		}
-		view := m.look(r, l)
-		if len(view) == 0 {
+		view, seeded := m.look(r, l)
+		if len(view) == seeded {
 			continue
 		}
-		if kept, score := trim(view, c); score > s.Bar {
+		var kept []sight
+		var score float32
+		if m.Random.Float64() < hebbShare {
+			kept, score = m.trimByHebb(view, c)
+		} else {
+			kept, score = m.trimByGain(view, seeded, c)
+		}
+		if score > s.Bar {
 			m.admit(m.shed(kept, c, score), c, l)
 		}
 	}
 }
 
-// look draws a point's view of a row.
-func (m *model) look(r *reading, l *lesson) []sight {
+// look draws a point's view of a row. Its first so many receptors are seeded from a cluster that fired.
+func (m *model) look(r *reading, l *lesson) (view []sight, seeded int) {
 	n := &m.nursery
 	n.view = n.view[:0]
-	if len(r.fired) > 0 && m.Random.IntN(100) < seededPercent {
-		for _, receptor := range m.Space.Clusters[r.fired[m.Random.IntN(len(r.fired))]].If.Receptors() {
-			m.see(receptor)
-		}
-	}
-	for range viewDraws {
-		switch i := m.Random.IntN(len(l.Bits) + len(l.Bins)); {
-		case i < len(l.Bits):
-			if m.Dictionary.Bits[l.Bits[i]].Seen > 1 {
-				m.see(index.BitReceptor(l.Bits[i]))
+	if len(r.fired) > 0 && m.Random.Float64() < seededShare {
+		receptors := m.Space.Clusters[r.fired[m.Random.IntN(len(r.fired))]].If.Receptors()
+		for _, receptor := range receptors {
+			if len(n.view) < maxGrown-1 && m.Random.Float64() < inheritedShare {
+				m.see(receptor)
 			}
-		case l.Bin(i-len(l.Bits)) != index.NoBin:
-			m.seeNumber(i-len(l.Bits), int(l.Bins[i-len(l.Bits)]))
 		}
 	}
-	return n.view
+	seeded = len(n.view)
+	n.sources = n.sources[:0]
+	for i := range len(l.Bits) + len(l.Bins) {
+		if i < len(l.Bits) && m.Dictionary.Bits[l.Bits[i]].Seen > 1 || i >= len(l.Bits) && l.Bins[i-len(l.Bits)] != index.NoBin {
+			n.sources = append(n.sources, i)
+		}
+	}
+	// Each source is drawn once before any is drawn again.
+	for draw := range min(viewDraws, drawsPerSource*len(n.sources)) {
+		rest := n.sources[draw%len(n.sources):]
+		pick := m.Random.IntN(len(rest))
+		rest[0], rest[pick] = rest[pick], rest[0]
+		if column := rest[0] - len(l.Bits); column >= 0 {
+			m.seeNumber(column, int(l.Bins[column]))
+		} else if draw < len(n.sources) {
+			m.see(index.BitReceptor(l.Bits[rest[0]]))
+		}
+	}
+	return n.view, seeded
 }
 
 // seeNumber draws a threshold near the row's bin, and sees the row's side of it.
@@ -134,7 +171,10 @@ func (m *model) see(receptor index.Receptor) {
 // lean returns the net residual of the rows in focus that lie within rows, and the share of their mass that it is.
 // Their product is the gain: about twice the log loss that a synapse on those rows would save.
 func (s *search) lean(rows *bitset.BitSet) (net, share float32) {
-	up, down := s.focus.Sum(rows)
+	return leaning(s.focus.Sum(rows))
+}
+
+func leaning(up, down int) (net, share float32) {
 	return float32(up-down) / index.MaxLevel, float32(up-down) / (float32(up+down) + float32(scepticism*index.MaxLevel))
 }
 
@@ -160,22 +200,42 @@ func (s *search) intersect(view []sight, without int) *bitset.BitSet {
 	return &s.cover
 }
 
-// trimByGain adds the best receptor while that pays.
-func (m *model) trimByGain(view []sight, c claim) (kept []sight, score float32) {
+// trimByGain starts from the seeded receptors, and adds the best of the others while that pays. At each step the
+// weaker half of them drops out.
+func (m *model) trimByGain(view []sight, seeded int, c claim) (kept []sight, score float32) {
 	s := &m.nursery.search
 	s.focus.Reset(&m.Window.labels[c.label].residuals)
-	for depth := 0; depth < min(maxGrown, len(view)) && depth < len(kept)+2; depth++ {
-		pick, top := depth, s.gain(c, view[depth].rows)
-		for i := depth + 1; i < len(view); i++ {
-			if gain := s.gain(c, view[i].rows); gain > top {
-				pick, top = i, gain
+	for _, seen := range view[:seeded] {
+		s.focus.Narrow(seen.rows)
+	}
+	for depth := seeded; depth < min(maxGrown, len(view)) && depth < max(seeded, len(kept))+patience; depth++ {
+		for i := depth; i < len(view); {
+			up, down := s.focus.Sum(view[i].rows)
+			if c.sign < 0 {
+				up, down = down, up
 			}
+			// No part of these rows can gain more than their mass on the claimed side.
+			if float32(up)/index.MaxLevel < max(score, m.Space.Bar)+m.Space.cost(depth+1) {
+				last := len(view) - 1
+				view[i], view[last] = view[last], view[i]
+				view = view[:last]
+				continue
+			}
+			net, share := leaning(up, down)
+			view[i].gain = net * abs(share)
+			for j := i; j > depth && view[j].gain > view[j-1].gain; j-- {
+				view[j], view[j-1] = view[j-1], view[j]
+			}
+			i++
 		}
-		view[depth], view[pick] = view[pick], view[depth]
-		s.focus.Narrow(view[depth].rows)
-		if top -= m.Space.cost(depth + 1); top > score || depth == 0 {
+		if depth == len(view) {
+			break
+		}
+		if top := view[depth].gain - m.Space.cost(depth+1); top > score {
 			kept, score = view[:depth+1], top
 		}
+		s.focus.Narrow(view[depth].rows)
+		view = view[:min(len(view), depth+1+max(finalists, (len(view)-depth)/2))]
 	}
 	return kept, score
 }
@@ -214,8 +274,12 @@ func (m *model) admit(kept []sight, c claim, l *lesson) {
 	connect := func(id labelID) {
 		n.focus.Reset(&m.Window.labels[id].residuals)
 		net, share := n.lean(cover)
-		added := synapse{Label: id, Weight: weight{Potential: float32(birthPotential * share), Variance: clusterVariance * m.Space.zeal()}}
-		if (id == c.label || net*share >= m.Space.Bar) && born.connect(added) {
+		gain := float32(net * share)
+		added := synapse{Label: id, Weight: weight{
+			Potential: float32((birthPotential + gain/(gain+sureGain)) * share),
+			Variance:  clusterVariance * max(1, m.Space.zeal()),
+		}}
+		if (id == c.label || gain >= m.Space.Bar) && born.connect(added) {
 			// The residuals must allow for the new synapse, or the same hypothesis would be born again and again.
 			n.focus.Narrow(cover)
 			factor := oddsOf(added.Weight.Potential)

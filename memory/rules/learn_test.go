@@ -174,7 +174,7 @@ func TestManySleepsDoNoHarm(t *testing.T) {
 		t.Errorf("%d clusters became %d, with %v", before, after, counts)
 	}
 	for night := range 40 {
-		d.Learn(planted(uint64(night)+2, 5, 15, 3, threeRules).body())
+		d.Learn(planted(uint64(night)+2, 25, 15, 3, threeRules).body())
 		d.Sleep()
 	}
 	wantAtLeast(t, "accuracy after 40 nights", cues.score(d), awake-0.005)

@@ -28,6 +28,7 @@ type model struct {
 // state is what a snapshot holds. The unexported fields of its parts are indexes, which reindex rebuilds.
 type state struct {
 	Rows        int64        `cbor:"rows"`
+	Slept       int64        `cbor:"slept"` // rows at the last sleep
 	Random      exact.Stream `cbor:"random"`
 	Fields      []field      `cbor:"fields"` // by index in the schema
 	Dictionary  dictionary   `cbor:"dictionary"`

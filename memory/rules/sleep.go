@@ -12,6 +12,9 @@ import (
 )
 
 const (
+	// Sleep waits until one row in so many of the window is new. Going over the same rows night after night would
+	// learn their noise by heart.
+	freshOdds   = 4
 	sleepPasses = 2
 	// A cluster must save this much log loss, in bars, by the last pass. A receptor must save a part of that.
 	clusterPrice  = 0.5
@@ -31,9 +34,12 @@ const (
 
 // Sleep implements memory.Memory.
 func (m *Memory) Sleep() (memory.Swap, memory.Counts) {
+	counts, sorted := memory.Counts{"pruned": 0, "trimmed": 0, "merged": 0, "reshuffled": 0}, m.sorted()
+	if !sorted && (m.Rows-m.Slept)*freshOdds <= int64(len(m.Window.Rows)) {
+		return func() {}, counts
+	}
 	dream, r := m.clone(), new(reading)
-	counts := memory.Counts{"pruned": 0, "trimmed": 0, "merged": 0, "reshuffled": 0}
-	if dream.sorted() {
+	if dream.Slept = m.Rows; sorted {
 		dream.relearn(r)
 		counts["reshuffled"] = len(dream.Window.Rows)
 	}

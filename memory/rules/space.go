@@ -15,7 +15,7 @@ const (
 	lowestBar  float32 = 0.5
 	highestBar float32 = 10
 
-	trialRows           = 4
+	trialRows   int8    = 4
 	barRate     float32 = 0.1
 	trialMargin float32 = 0.05  // by which successes must outweigh failures
 	barRelax    float32 = 0.001 // towards startBar at each surprise, or a bar that admits nothing would stay
