@@ -66,7 +66,11 @@ func learnSet(b *testing.B, ordered bool, rows [][]string) *driver {
 	before := liveHeap()
 	b.ReportMetric(float64(len(rows))/cpuSeconds(func() { d.Learn(lessons) }), "learned/cpu-s")
 	// The vocabulary and the groups are charged to the nodes too.
-	b.ReportMetric((liveHeap()-before)/float64(d.Memory.Describe().Size.Elements), "heap-B/node")
+	nodes := d.Memory.Describe().Size.Elements
+	perNode := (liveHeap() - before) / float64(nodes)
+	if b.ReportMetric(perNode, "heap-B/node"); nodes > smallForest && perNode > 40 {
+		b.Errorf("a node takes %.1f bytes", perNode)
+	}
 	runtime.KeepAlive(lessons)
 	return d
 }

@@ -61,35 +61,39 @@ type matcher struct {
 
 // matching returns the concepts that share at least two items with the bag.
 func (cs *concepts) matching(m *matcher, b bag) []match {
-	m.shared, m.matches = reaching(m.shared, len(cs.list)), m.matches[:0]
 	if len(b) < minConceptParts {
 		return nil
 	}
 	for len(b) > 0 && int(b[len(b)-1].item) >= len(cs.holding) {
 		b = b[:len(b)-1]
 	}
-	shared, visits := m.shared, 0
+	m.shared, m.matches = reaching(m.shared, len(cs.list)), reaching(m.matches, len(cs.list))
+	shared, matches, found, visits := m.shared, m.matches, 0, 0
 	for _, p := range b {
 		visits += len(cs.holding[p.item])
 		for _, id := range cs.holding[p.item] {
-			if shared[id]++; shared[id] == minConceptParts {
-				m.matches = append(m.matches, match{concept: id})
+			// Written so that the compiler needs no branch, which the processor could not predict.
+			n := shared[id] + 1
+			shared[id], matches[found].concept = n, id
+			if n == minConceptParts {
+				found++
 			}
 		}
 	}
-	for i := range m.matches {
-		m.matches[i].shared = shared[m.matches[i].concept]
+	matches = matches[:found]
+	for i := range matches {
+		matches[i].shared = shared[matches[i].concept]
 	}
 	if visits*clearedPerVisit >= len(cs.list) {
 		clear(shared[:len(cs.list)])
-		return m.matches
+		return matches
 	}
 	for _, p := range b {
 		for _, id := range cs.holding[p.item] {
 			shared[id] = 0
 		}
 	}
-	return m.matches
+	return matches
 }
 
 func (cs *concepts) fires(m match, share float64) bool {

@@ -23,25 +23,30 @@ const (
 	offersPerNeighbour = 4
 )
 
-// part is an item of a group, with the number of times that the row holds it.
+// part is an item of a group. The numbers fit because rows hold at most maxRowItems.
 type part struct {
 	item  item
-	times uint32
+	times uint16 // that the row holds it
+	place uint16 // where it came last, in the group's first row
 }
 
-// bag is a row without its order: its parts, sorted by item.
+// bag holds the parts of a row, sorted by item. Their places play no part in which bags are equal.
 type bag []part
 
 // bagOf returns the bag of a row, in the scratch space.
 func bagOf(s *scratch, items []item) bag {
-	s.sorted = append(s.sorted[:0], items...)
+	s.sorted = s.sorted[:0]
+	for place, x := range items {
+		s.sorted = append(s.sorted, uint64(x)<<32|uint64(place))
+	}
 	slices.Sort(s.sorted)
 	parts := s.bag[:0]
-	for i, x := range s.sorted {
-		if i == 0 || x != s.sorted[i-1] {
+	for _, entry := range s.sorted {
+		if x := item(entry >> 32); len(parts) == 0 || x != parts[len(parts)-1].item {
 			parts = append(parts, part{item: x})
 		}
-		parts[len(parts)-1].times++
+		last := &parts[len(parts)-1]
+		last.times, last.place = last.times+1, uint16(entry)
 	}
 	s.bag = parts
 	return parts[max(0, len(parts)-maxParts):]

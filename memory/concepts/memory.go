@@ -2,9 +2,9 @@
 // comes next, what belongs together and what is odd.
 //
 // A row is counted in three places: the path trees (paths.go), the company trees with their refined units
-// (company.go) and the event groups (groups.go). For a cue each of them gives evidence (evidence.go), and a small
-// read-out learns how far to trust each (readout.go). Naps and sleeps (sleep.go) build a smaller copy of all three
-// and form the global concepts (concepts.go).
+// (company.go) and the event groups (groups.go). For a cue each of them puts candidates forward (evidence.go)
+// and speaks for them (features.go), and a small read-out learns how far to trust each (readout.go). Naps and
+// sleeps (sleep.go) build a smaller copy of all three, and form the global concepts (concepts.go).
 package concepts
 
 import (

@@ -13,7 +13,7 @@ const (
 	// drift is the variance that a weight regains with each lesson, so that the newest few thousand count most.
 	drift = 1e-7
 
-	// Practice costs far more than counting, and a dozen weights settle quickly. So one item in minLessonGap is
+	// Practice costs far more than counting, and so few weights settle quickly. So one item in minLessonGap is
 	// practised at first, and the gap widens by one every lessonsPerStep lessons.
 	minLessonGap   = 2
 	maxLessonGap   = 128

@@ -33,7 +33,8 @@ type survey struct {
 func (p *paths) survey(prior float64) gains {
 	s := survey{paths: p, prior: prior, small: p.nodes < smallForest, gains: gains{}}
 	s.trail[1] = p.start()
-	for _, s.trail[1].nodes[1] = range p.bases() {
+	for _, base := range p.bases() {
+		s.trail[1].nodes[1] = base
 		s.visit(1)
 	}
 	return s.gains

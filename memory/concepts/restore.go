@@ -151,7 +151,8 @@ func (p *paths) linksHold() bool {
 
 func (m *Memory) restoreGroups(stored *snapshot) bool {
 	s := stored.Groups
-	if len(s.Counts) != len(s.Sizes) || len(s.LastSeen) != len(s.Sizes) || len(s.PartTimes) != len(s.PartItems) {
+	if len(s.Counts) != len(s.Sizes) || len(s.LastSeen) != len(s.Sizes) || len(s.PartTimes) != len(s.PartItems) ||
+		len(s.PartPlaces) != len(s.PartItems) || slices.Contains(s.PartTimes, 0) {
 		return false
 	}
 	var parts bag
@@ -161,10 +162,10 @@ func (m *Memory) restoreGroups(stored *snapshot) bool {
 		}
 		parts = parts[:0]
 		for j, x := range s.PartItems[:size] {
-			parts = append(parts, part{x, s.PartTimes[j]})
+			parts = append(parts, part{x, s.PartTimes[j], s.PartPlaces[j]})
 		}
 		m.groups.add(parts, s.Counts[i], s.LastSeen[i])
-		s.PartItems, s.PartTimes = s.PartItems[size:], s.PartTimes[size:]
+		s.PartItems, s.PartTimes, s.PartPlaces = s.PartItems[size:], s.PartTimes[size:], s.PartPlaces[size:]
 	}
 	return len(s.PartItems) == 0
 }

@@ -16,11 +16,12 @@ type scratch struct {
 	amounts  []float32 // by item: its vote, or how much of it a bag holds
 	overlaps []float32 // by group
 
-	distinct, rest, sorted, inputs, recent []item
-	bag                                    bag
-	neighbours, ranking                    []scored
-	matcher                                matcher
-	evidence                               evidence
+	distinct, rest, inputs, recent []item
+	sorted                         []uint64
+	bag                            bag
+	neighbours, ranking            []scored
+	matcher                        matcher
+	evidence                       evidence
 }
 
 var scratchPool = sync.Pool{New: func() any { return &scratch{reading: reading{freshIDs: map[string]item{}}} }}

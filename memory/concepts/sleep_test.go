@@ -124,3 +124,18 @@ func TestPathProbabilitiesSumToOne(t *testing.T) {
 		}
 	}
 }
+
+// Restore checks the count rule and the links, so it judges every way in which the trees can be cut.
+func TestHarshPruningLeavesSoundTrees(t *testing.T) {
+	d := memtest.New[api.ConceptsAnswer](t, Kind, api.Settings{HalfLife: 3000})
+	next := clicks(1, 100)
+	for harshness := range uint64(5) {
+		d.Learn(body(generate(1000, next)...))
+		m := memoryOf(d)
+		prune := pruning{gains: m.paths.survey(m.prior()), minGain: 1 << harshness, floor: weight(harshness) * once}
+		predicted := m.paths.nodesAfter(prune)
+		m.paths, _ = m.paths.sifted(m.siftItems(), prune)
+		wantEqual(t, "nodes left", m.paths.nodes, predicted)
+		d.Restart()
+	}
+}

@@ -51,11 +51,12 @@ type storedTrees struct {
 
 // storedGroups lists groups, and then the parts of each in turn.
 type storedGroups struct {
-	Counts    []weight `cbor:"counts"`
-	LastSeen  []uint64 `cbor:"last_seen"`
-	Sizes     []uint32 `cbor:"sizes"`
-	PartItems []item   `cbor:"part_items"`
-	PartTimes []uint32 `cbor:"part_times"`
+	Counts     []weight `cbor:"counts"`
+	LastSeen   []uint64 `cbor:"last_seen"`
+	Sizes      []uint32 `cbor:"sizes"`
+	PartItems  []item   `cbor:"part_items"`
+	PartTimes  []uint16 `cbor:"part_times"`
+	PartPlaces []uint16 `cbor:"part_places"`
 }
 
 type storedConcept struct {
@@ -134,11 +135,12 @@ func storeTrees(trees []*tree) (s storedTrees) {
 }
 
 func storeGroups(gs *groups) storedGroups {
-	s := storedGroups{PartItems: make([]item, 0, gs.parts), PartTimes: make([]uint32, 0, gs.parts)}
+	s := storedGroups{PartItems: make([]item, 0, gs.parts), PartTimes: make([]uint16, 0, gs.parts), PartPlaces: make([]uint16, 0, gs.parts)}
 	for _, g := range gs.list {
 		s.Counts, s.LastSeen, s.Sizes = append(s.Counts, g.count), append(s.LastSeen, g.lastSeen), append(s.Sizes, uint32(len(g.parts)))
 		for _, p := range g.parts {
 			s.PartItems, s.PartTimes = append(s.PartItems, p.item), append(s.PartTimes, p.times)
+			s.PartPlaces = append(s.PartPlaces, p.place)
 		}
 	}
 	return s
