@@ -32,6 +32,36 @@ paths:
       responses:
         "200": {description: The backup., content: {application/octet-stream: {}}}
         default: {$ref: "#/components/responses/Problem"}
+  /metrics:
+    get:
+      operationId: metrics
+      summary: Returns metrics in Prometheus's text format.
+      responses:
+        "200": {description: The metrics., content: {text/plain: {}}}
+        default: {$ref: "#/components/responses/Problem"}
+  /v1/keys:
+    get:
+      operationId: listKeys
+      summary: Lists the keys that have been made, without their secrets.
+      responses:
+        "200": {description: Every key., content: {application/json: {schema: {$ref: "#/components/schemas/KeyList"}}}}
+        default: {$ref: "#/components/responses/Problem"}
+    post:
+      operationId: createKey
+      summary: Makes a key. This reply is the only place where its secret appears.
+      requestBody: {required: true, content: {application/json: {schema: {$ref: "#/components/schemas/KeyRequest"}}}}
+      responses:
+        "201": {description: The key., content: {application/json: {schema: {$ref: "#/components/schemas/Key"}}}}
+        default: {$ref: "#/components/responses/Problem"}
+  /v1/keys/{id}:
+    parameters:
+      - {name: id, in: path, required: true, schema: {type: string}}
+    delete:
+      operationId: revokeKey
+      summary: Revokes a key at once.
+      responses:
+        "204": {description: Revoked.}
+        default: {$ref: "#/components/responses/Problem"}
   /v1/memories:
     get:
       operationId: listMemories
@@ -257,7 +287,7 @@ components:
     Code:
       description: The stable name of an error.
       type: string
-      enum: [bad_request, bad_settings, bad_row, nothing_to_learn, wrong_kind, unauthorized, not_found, method_not_allowed,
+      enum: [bad_request, bad_settings, bad_row, nothing_to_learn, wrong_kind, unauthorized, forbidden, not_found, method_not_allowed,
         timeout, conflict, too_large, unsupported_media_type, key_reused, overloaded, internal, damaged, unavailable, disk_full]
     Kind:
       type: string
@@ -395,6 +425,39 @@ components:
       properties:
         sleeps: {type: array, items: {$ref: "#/components/schemas/SleepReport"}}
         total: {type: integer}
+    Role:
+      description: >-
+        `read` describes, lists, recalls and wanders. `write` also creates, changes, teaches and puts to sleep. `admin` also
+        deletes and, without a prefix, takes backups and manages keys.
+      type: string
+      enum: [read, write, admin]
+    KeyRequest:
+      type: object
+      additionalProperties: false
+      required: [role]
+      properties:
+        name: {type: string, maxLength: 200, description: What the key is for.}
+        role: {$ref: "#/components/schemas/Role"}
+        prefix: {type: string, maxLength: 128, description: Holds the key to the memories whose names start with this.}
+        expires_in: {type: integer, minimum: 1, description: Seconds until it lapses. By default it never does.}
+    Key:
+      type: object
+      additionalProperties: false
+      required: [id, role, created_at]
+      properties:
+        id: {type: string}
+        name: {type: string}
+        role: {$ref: "#/components/schemas/Role"}
+        prefix: {type: string}
+        created_at: {type: string, format: date-time}
+        expires_at: {type: string, format: date-time}
+        key: {type: string, description: The secret to send as a bearer token.}
+    KeyList:
+      type: object
+      additionalProperties: false
+      required: [keys]
+      properties:
+        keys: {type: array, items: {$ref: "#/components/schemas/Key"}}
     Symbol:
       description: A label or an item as a string; a bit or an attractor id as an integer.
       oneOf: [{type: string}, {type: integer}]

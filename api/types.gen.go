@@ -16,6 +16,7 @@ const (
 	CodeConflict             Code = "conflict"
 	CodeDamaged              Code = "damaged"
 	CodeDiskFull             Code = "disk_full"
+	CodeForbidden            Code = "forbidden"
 	CodeInternal             Code = "internal"
 	CodeKeyReused            Code = "key_reused"
 	CodeMethodNotAllowed     Code = "method_not_allowed"
@@ -44,6 +45,8 @@ func (e Code) Valid() bool {
 	case CodeDamaged:
 		return true
 	case CodeDiskFull:
+		return true
+	case CodeForbidden:
 		return true
 	case CodeInternal:
 		return true
@@ -128,6 +131,27 @@ func (e Kind) Valid() bool {
 	case KindPathways:
 		return true
 	case KindRules:
+		return true
+	default:
+		return false
+	}
+}
+
+// Defines values for Role.
+const (
+	RoleAdmin Role = "admin"
+	RoleRead  Role = "read"
+	RoleWrite Role = "write"
+)
+
+// Valid indicates whether the value is a known member of the Role enum.
+func (e Role) Valid() bool {
+	switch e {
+	case RoleAdmin:
+		return true
+	case RoleRead:
+		return true
+	case RoleWrite:
 		return true
 	default:
 		return false
@@ -290,6 +314,41 @@ type FieldType string
 // Health defines model for Health.
 type Health struct {
 	Status string `json:"status"`
+}
+
+// Key defines model for Key.
+type Key struct {
+	CreatedAt time.Time `json:"created_at"`
+	ExpiresAt time.Time `json:"expires_at,omitempty,omitzero"`
+	ID        string    `json:"id"`
+
+	// Key The secret to send as a bearer token.
+	Key    string `json:"key,omitempty,omitzero"`
+	Name   string `json:"name,omitempty,omitzero"`
+	Prefix string `json:"prefix,omitempty,omitzero"`
+
+	// Role `read` describes, lists, recalls and wanders. `write` also creates, changes, teaches and puts to sleep. `admin` also deletes and, without a prefix, takes backups and manages keys.
+	Role Role `json:"role"`
+}
+
+// KeyList defines model for KeyList.
+type KeyList struct {
+	Keys []Key `json:"keys"`
+}
+
+// KeyRequest defines model for KeyRequest.
+type KeyRequest struct {
+	// ExpiresIn Seconds until it lapses. By default it never does.
+	ExpiresIn int `json:"expires_in,omitempty,omitzero"`
+
+	// Name What the key is for.
+	Name string `json:"name,omitempty,omitzero"`
+
+	// Prefix Holds the key to the memories whose names start with this.
+	Prefix string `json:"prefix,omitempty,omitzero"`
+
+	// Role `read` describes, lists, recalls and wanders. `write` also creates, changes, teaches and puts to sleep. `admin` also deletes and, without a prefix, takes backups and manages keys.
+	Role Role `json:"role"`
 }
 
 // Kind defines model for Kind.
@@ -471,6 +530,9 @@ type Recalled struct {
 	// Unknown Fields of the cues that the memory has not learned.
 	Unknown []string `json:"unknown,omitempty,omitzero"`
 }
+
+// Role `read` describes, lists, recalls and wanders. `write` also creates, changes, teaches and puts to sleep. `admin` also deletes and, without a prefix, takes backups and manages keys.
+type Role string
 
 // Rule defines model for Rule.
 type Rule struct {
@@ -775,6 +837,9 @@ type ListTreesParams struct {
 	// Offset How many entries precede the page.
 	Offset Offset `form:"offset,omitempty" json:"offset,omitempty,omitzero"`
 }
+
+// CreateKeyJSONRequestBody defines body for CreateKey for application/json ContentType.
+type CreateKeyJSONRequestBody = KeyRequest
 
 // ChangeMemoryJSONRequestBody defines body for ChangeMemory for application/json ContentType.
 type ChangeMemoryJSONRequestBody = SettingsChange

@@ -7,6 +7,7 @@ import (
 	"errors"
 	"log/slog"
 	"slices"
+	"sync/atomic"
 	"time"
 
 	"github.com/basindb/basin/api"
@@ -31,6 +32,9 @@ type Store interface {
 
 // Sleeper puts the memories of an engine to sleep. It is safe for concurrent use.
 type Sleeper struct {
+	// Done, Skipped and Failed count the runs since the start.
+	Done, Skipped, Failed atomic.Int64
+
 	engine *engine.Engine
 	store  Store
 	log    *slog.Logger
@@ -104,8 +108,10 @@ func (s *Sleeper) run(m *engine.Memory, h *history, report *api.SleepReport) err
 	report.Seconds, report.DiskAfter = time.Since(start).Seconds(), s.store.Allocated()
 	if err != nil {
 		report.Error = err.Error()
+		s.Failed.Add(1)
 		s.log.Error("a sleep failed", "memory", m.Name(), "error", err)
 	} else {
+		s.Done.Add(1)
 		s.log.Info("slept", "memory", m.Name(), "seconds", report.Seconds, "before", report.Before.Elements, "after", report.After.Elements)
 	}
 	h.Reports = slices.Insert(h.Reports[:min(len(h.Reports), MaxHistory-1)], 0, *report)
@@ -148,6 +154,7 @@ func (s *Sleeper) serveDue(ctx context.Context, old agenda, now func() time.Time
 			_ = s.alone(ctx, m, func(h *history) error {
 				defer func() { h.Served = now() }()
 				if m.Status().Rested {
+					s.Skipped.Add(1)
 					return nil
 				}
 				return s.run(m, h, &api.SleepReport{Scheduled: true})

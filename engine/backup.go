@@ -22,6 +22,7 @@ const backupMagic = "basin backup"
 type backupHead struct {
 	Magic  string `cbor:"magic"`
 	Format int    `cbor:"format"`
+	Keys   []byte `cbor:"keys"`
 }
 
 type backupMemory struct {
@@ -41,7 +42,7 @@ func (e *Engine) Backup(w io.Writer) error {
 		}
 	}
 	zipped, _ := gzip.NewWriterLevel(w, gzip.BestSpeed) // the level is valid
-	if err := memory.Encode(zipped, backupHead{backupMagic, migrations.Current()}); err != nil {
+	if err := memory.Encode(zipped, backupHead{backupMagic, migrations.Current(), e.store.Keys()}); err != nil {
 		return err
 	}
 	for _, m := range memories {
@@ -68,8 +69,8 @@ func (m *Memory) snapshotBetweenRequests() ([]byte, error) {
 // ErrBadBackup means that a file is not a backup, or not the whole of one.
 var ErrBadBackup = errors.New("not a whole Basin backup")
 
-// readBackup visits the format of a backup and then its memories. They count only if it returns nil.
-func readBackup(r io.Reader, begin func(format int) error, visit func(backupMemory) error) error {
+// readBackup visits the head of a backup and then its memories. They count only if it returns nil.
+func readBackup(r io.Reader, begin func(backupHead) error, visit func(backupMemory) error) error {
 	unzipped, err := gzip.NewReader(bufio.NewReader(r))
 	if err != nil {
 		return fmt.Errorf("%w: %w", ErrBadBackup, err)
@@ -82,7 +83,7 @@ func readBackup(r io.Reader, begin func(format int) error, visit func(backupMemo
 	case head.Format > migrations.Current():
 		return fmt.Errorf("%w: the backup has format %d, and this version reads up to %d", storage.ErrNewerFormat, head.Format, migrations.Current())
 	}
-	for err = begin(head.Format); err == nil; {
+	for err = begin(head); err == nil; {
 		var stored backupMemory
 		if err := values.Decode(&stored); errors.Is(err, io.EOF) {
 			return nil
@@ -96,7 +97,7 @@ func readBackup(r io.Reader, begin func(format int) error, visit func(backupMemo
 
 // VerifyBackup reads a backup to its end, and returns the number of its memories.
 func VerifyBackup(r io.Reader) (memories int, err error) {
-	err = readBackup(r, func(int) error { return nil }, func(backupMemory) error {
+	err = readBackup(r, func(backupHead) error { return nil }, func(backupMemory) error {
 		memories++
 		return nil
 	})
@@ -107,7 +108,10 @@ func VerifyBackup(r io.Reader) (memories int, err error) {
 // directory must be empty or absent, and is left so on failure.
 func Restore(backup io.Reader, dir string) (memories int, err error) {
 	err = storage.Build(dir, migrations.Current(), func(store *storage.Store) error {
-		return readBackup(backup, store.SetFormat, func(stored backupMemory) error {
+		begin := func(head backupHead) error {
+			return errors.Join(store.SetFormat(head.Format), store.SetKeys(head.Keys))
+		}
+		return readBackup(backup, begin, func(stored backupMemory) error {
 			id, err := store.Define(stored.Definition)
 			if err == nil && len(stored.History) > 0 {
 				err = store.SetHistory(id, stored.History)

@@ -17,6 +17,7 @@ import (
 	"runtime"
 	"slices"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	"golang.org/x/sync/errgroup"
@@ -29,7 +30,8 @@ import (
 // MaxMemories bounds the memories of one server.
 const MaxMemories = 10_000
 
-var validName = regexp.MustCompile(`^[A-Za-z0-9][A-Za-z0-9._-]{0,127}$`)
+// ValidName says whether a memory may have the name.
+var ValidName = regexp.MustCompile(`^[A-Za-z0-9][A-Za-z0-9._-]{0,127}$`).MatchString
 
 // Journal is the ordered log of each memory's entries. Package storage describes its methods.
 type Journal interface {
@@ -47,11 +49,15 @@ type Store interface {
 	Snapshot(storage.ID) (snapshot []byte, position uint64, err error)
 	SaveSnapshot(id storage.ID, position uint64, snapshot []byte) error
 	History(storage.ID) []byte
+	Keys() []byte
 	Reclaim() (moved bool, err error)
 }
 
 // Engine holds the memories of one store. It is safe for concurrent use.
 type Engine struct {
+	// Learned and Recalled count the rows of requests since the start.
+	Learned, Recalled atomic.Int64
+
 	store Store
 	kinds []memory.Kind
 	log   *slog.Logger
@@ -86,14 +92,9 @@ func Open(store Store, kinds []memory.Kind, log *slog.Logger) (*Engine, error) {
 
 func load(store Store, kinds []memory.Kind, log *slog.Logger) (*Engine, error) {
 	e := &Engine{store: store, kinds: kinds, log: log, memories: map[string]*Memory{}, litter: make(chan struct{}, 1), stop: make(chan struct{})}
-	definitions := store.Definitions()
-	for _, id := range slices.Sorted(maps.Keys(definitions)) {
+	for id, stored := range store.Definitions() {
 		var d definition
-		_, err := memory.Decode(definitions[id], &d)
-		if ghost := e.memories[d.Name]; err == nil && ghost != nil {
-			err = store.Drop(ghost.id) // its creation was reported as failed, and was tried again
-		}
-		if err != nil {
+		if _, err := memory.Decode(stored, &d); err != nil {
 			return nil, err
 		}
 		e.memories[d.Name] = e.newMemory(id, d)
@@ -152,7 +153,7 @@ func noSuchMemory(name string) *api.Problem {
 
 // Create makes a memory, or returns the one of that name if it has the given settings.
 func (e *Engine) Create(name string, settings api.Settings) (m *Memory, created bool, err error) {
-	if !validName.MatchString(name) {
+	if !ValidName(name) {
 		return nil, false, api.Errorf(api.CodeBadRequest, "a memory's name has up to 128 letters, digits, dots, dashes and underscores, and starts with a letter or digit")
 	}
 	_, plan, err := e.plan(settings)
@@ -169,7 +170,7 @@ func (e *Engine) Create(name string, settings api.Settings) (m *Memory, created 
 	}
 	d := definition{Name: name, Settings: plan.Settings, CreatedAt: time.Now().UTC()}
 	id, err := e.store.Define(encode(d))
-	if err != nil {
+	if err != nil && e.store.Definitions()[id] == nil { // a write may fail after it has taken effect
 		return nil, false, e.storeProblem(err)
 	}
 	m = e.newMemory(id, d)

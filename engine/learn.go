@@ -107,6 +107,7 @@ func (m *Memory) teachSome(group []*lesson) (done int, err error) {
 			m.markDamaged(err)
 			return i, m.damaged()
 		}
+		m.engine.Learned.Add(int64(group[i].result.Learned))
 	}
 	return len(group), nil
 }
@@ -147,12 +148,13 @@ func (m *Memory) learnAndAnswer(l *lesson) error {
 		return m.learn(l.batch, l.receipt.bytes(), nil)
 	}
 	var recaller memory.Recaller
-	out := newAnswerWriter()
+	out, query := newAnswerWriter(), *l.Query
+	query.Following = true
 	err := m.learn(l.batch, l.receipt.bytes(), func(i int, cue row.Row) {
 		// The rows are on disk, so neither a failed answer nor too many of them may stop the learning.
 		l.result.Truncated = l.result.Truncated || out.size > MaxAnswerBytes || nil != m.guard(func() error {
 			if recaller == nil {
-				recaller = m.state.Recaller(m.schema, *l.Query)
+				recaller = m.state.Recaller(m.schema, query)
 			}
 			return out.write(recaller, l.batch.ID(i), cue)
 		})

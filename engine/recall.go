@@ -37,6 +37,7 @@ func (m *Memory) Recall(ctx context.Context, body row.Body, query memory.Query) 
 	if err != nil {
 		return nil, nil, err
 	}
+	m.engine.Recalled.Add(int64(cues.Len()))
 	r := &recall{memory: m, cues: cues, query: query, shares: make([]Answers, (cues.Len()+shareRows-1)/shareRows)}
 	if len(r.shares) <= 1 || m.sequential {
 		err = r.work(ctx)

@@ -24,6 +24,9 @@ const (
 	// The share of garbage at which a value-log file is rewritten.
 	reclaimRatio = 0.3
 	purgeRatio   = 1e-9
+
+	// discardFileBytes is the size at which Badger makes its file of statistics.
+	discardFileBytes = 1 << 20
 )
 
 func (t *table) options() badger.Options {
@@ -77,10 +80,13 @@ func (t *table) inspectFiles() error {
 		}
 		path := filepath.Join(dir, file.Name())
 		id, isTable := sst.ParseFileID(path)
-		if _, live := listed[id]; isTable && live {
+		switch _, live := listed[id]; {
+		case isTable && live:
 			err = distrusting(path, func() error { return verifyTable(path) })
-		} else if ext := filepath.Ext(path); ext == ".vlog" || ext == ".mem" || file.Name() == "DISCARD" {
-			err = removeIfEmpty(path) // left by a kill between creating a file and sizing it
+		case filepath.Ext(path) == ".vlog" || filepath.Ext(path) == ".mem":
+			err = removeIfShort(path, 1) // left by a kill between creating a file and sizing it
+		case file.Name() == "DISCARD":
+			err = removeIfShort(path, discardFileBytes) // it only counts garbage
 		}
 	}
 	return err
@@ -116,9 +122,9 @@ func verifyTable(path string) error {
 	return nil
 }
 
-func removeIfEmpty(path string) error {
+func removeIfShort(path string, least int64) error {
 	info, err := os.Stat(path)
-	if err != nil || info.Size() > 0 {
+	if err != nil || info.Size() >= least {
 		return err
 	}
 	return os.Remove(path)

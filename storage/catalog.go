@@ -20,6 +20,7 @@ const (
 	topicFormat     topic = 'f' // the format number; no format may move or respell this record
 	topicSum        topic = 's' // the sum of the other records' checksums, which shows that none is missing
 	topicLastID     topic = 'i'
+	topicKeys       topic = 'k'
 	topicDefinition topic = 'd'
 	topicManifest   topic = 'm'
 	topicMark       topic = 'e' // an entry that the journal is known to have reached

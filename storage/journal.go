@@ -36,6 +36,7 @@ func (s *Store) Append(id ID, first uint64, entries [][]byte) error {
 	}
 	if s.commits.Do(&c); c.err == nil {
 		s.reached(id, first+uint64(len(entries))-1)
+		s.Appended.Add(int64(c.bytes))
 	}
 	return c.err
 }
@@ -54,6 +55,7 @@ func (s *Store) commit(group []*commit) {
 					taken /= 2
 					err = transact(db, group[:taken])
 				}
+				s.Syncs.Add(1)
 				return err
 			})
 		}

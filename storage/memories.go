@@ -10,6 +10,17 @@ func (s *Store) SetFormat(format int) error {
 	return s.catalog.change(records{{topic: topicFormat}: encodeNumber(uint64(format))})
 }
 
+// Keys returns what SetKeys last stored, or nil. The caller must not change it.
+func (s *Store) Keys() []byte { return s.catalog.get(topicKeys, 0) }
+
+// SetKeys stores the record of who may call the server.
+func (s *Store) SetKeys(keys []byte) error {
+	if err := s.disk.roomForUpkeep(); err != nil {
+		return err
+	}
+	return s.catalog.change(records{{topic: topicKeys}: keys})
+}
+
 // Definitions returns the definition of each memory. The caller must not change them.
 func (s *Store) Definitions() map[ID][]byte { return s.catalog.list(topicDefinition) }
 

@@ -12,6 +12,7 @@ import (
 	"os"
 	"path/filepath"
 	"sync"
+	"sync/atomic"
 
 	"github.com/gofrs/flock"
 
@@ -50,6 +51,9 @@ type Store struct {
 	snapshots *table
 	commits   combine.Queue[*commit]
 	log       *slog.Logger
+
+	// Syncs and Appended count the journal's transactions and their bytes.
+	Syncs, Appended atomic.Int64
 
 	mu       sync.Mutex
 	unmarked map[ID]uint64 // journal ends that the catalog does not have yet

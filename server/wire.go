@@ -1,0 +1,126 @@
+package server
+
+import (
+	"errors"
+	"io"
+	"net/http"
+	"os"
+	"slices"
+	"strconv"
+	"time"
+
+	"github.com/go-json-experiment/json"
+	"github.com/labstack/echo/v4"
+
+	"github.com/basindb/basin/api"
+)
+
+const (
+	// A body or a reply must move by smallBytes in every stallTimeout: about 3 kB a second.
+	stallTimeout = 20 * time.Second
+	// A refused body is read and dropped for so long, up to so many bytes.
+	drainTimeout = 5 * time.Second
+	drainBytes   = 4 * MaxBodyBytes
+)
+
+// controller gives access to the connection's deadlines. Setting one fails only where there is no connection, as in a test.
+func controller(c echo.Context) *http.ResponseController {
+	return http.NewResponseController(c.Response().Writer)
+}
+
+// readBody reads a body of up to limit bytes. Its buffer grows with what has arrived, so a caller who only promises
+// a large body takes nothing from the others.
+func readBody(c echo.Context, limit int, claim *claim) ([]byte, error) {
+	request, connection := c.Request(), controller(c)
+	tooLarge := func() error {
+		return api.Errorf(api.CodeTooLarge, "the body is larger than the limit of %d MiB; send it in parts", limit>>20)
+	}
+	if request.ContentLength > int64(limit) {
+		return nil, tooLarge()
+	}
+	expected := limit
+	if request.ContentLength >= 0 {
+		expected = int(request.ContentLength)
+	}
+	var body []byte
+	for len(body) <= limit {
+		if len(body) == cap(body) {
+			size := min(max(smallBytes, 4*len(body)), expected+1) // one more, to see the end
+			if !claim.hold(size) {
+				return nil, overloaded()
+			}
+			body = append(make([]byte, 0, size), body...)
+		}
+		_ = connection.SetReadDeadline(time.Now().Add(stallTimeout))
+		for goal := min(cap(body), len(body)+smallBytes); len(body) < goal; {
+			n, err := request.Body.Read(body[len(body):goal])
+			switch body = body[:len(body)+n]; {
+			case errors.Is(err, io.EOF) && len(body) <= limit:
+				_ = connection.SetReadDeadline(time.Time{}) // or it would cancel a long request's context
+				return body, nil
+			case errors.Is(err, os.ErrDeadlineExceeded):
+				return nil, api.Errorf(api.CodeTimeout, "the body stalled for %v; nothing was done with it", stallTimeout)
+			case err != nil && !errors.Is(err, io.EOF):
+				return nil, api.Errorf(api.CodeBadRequest, "the body was cut short (%v); nothing was done with it", err)
+			}
+		}
+	}
+	return nil, tooLarge()
+}
+
+// pacedWriter writes a reply under a deadline that moves with its progress.
+type pacedWriter struct{ c echo.Context }
+
+func (w pacedWriter) Write(data []byte) (written int, err error) {
+	for part := range slices.Chunk(data, smallBytes) {
+		_ = controller(w.c).SetWriteDeadline(time.Now().Add(stallTimeout))
+		n, err := w.c.Response().Write(part)
+		if written += n; err != nil {
+			return written, err
+		}
+	}
+	return written, nil
+}
+
+func lengthOf(pieces [][]byte) (length int) {
+	for _, piece := range pieces {
+		length += len(piece)
+	}
+	return length
+}
+
+// send writes a reply whose body is the pieces joined.
+func send(c echo.Context, status int, contentType string, pieces ...[]byte) error {
+	header := c.Response().Header()
+	header.Set(echo.HeaderContentType, contentType)
+	header.Set(echo.HeaderContentLength, strconv.Itoa(lengthOf(pieces)))
+	c.Response().WriteHeader(status)
+	for _, piece := range pieces {
+		if _, err := (pacedWriter{c}).Write(piece); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func reply[T any](c echo.Context, status int, value T) error {
+	text, err := json.Marshal(&value, json.Deterministic(true))
+	if err != nil {
+		return err
+	}
+	return send(c, status, echo.MIMEApplicationJSON, append(text, '\n'))
+}
+
+// refuse sends a problem at once, and then takes what is left of the body. Many clients read no reply until they
+// have sent it all, and would otherwise see only a broken connection.
+func refuse(c echo.Context, status int, problem []byte) {
+	connection := controller(c)
+	_ = connection.EnableFullDuplex()
+	if send(c, status, "application/problem+json", problem) != nil || connection.Flush() != nil {
+		return
+	}
+	_ = connection.SetReadDeadline(time.Now().Add(drainTimeout))
+	if _, err := io.CopyN(io.Discard, c.Request().Body, drainBytes); !errors.Is(err, io.EOF) {
+		panic(http.ErrAbortHandler) // the rest of the body must not be taken for a request
+	}
+}
