@@ -12,36 +12,19 @@ const counterPlanes = 3
 // Clusters finds the conjunctions that a row activates in full, testing 64 of them at a time. They are numbered
 // from 0 in the order of their arrival. The zero value is empty.
 type Clusters struct {
-	ids     map[Conjunction]int32
-	holders []*bitset.BitSet             // by plain bit, the conjunctions that hold it; nil for none
-	needed  [counterPlanes]bitset.BitSet // how many plain bits each conjunction holds, in binary
+	ids map[Conjunction]int32
+	// sets holds sets of conjunctions side by side, each of stride words, so that the loops over them do not vary
+	// in length. Set 0 is empty.
+	sets          []uint64
+	count, stride int
+
+	holders []int32                      // by plain bit, the set of those that hold it
+	needed  [counterPlanes]bitset.BitSet // how many plain bits each holds, in binary
 	columns []barrier                    // those with a threshold, in order
 }
 
-// barrier holds, for each bin of one column, the conjunctions that a number in that bin rules out.
-type barrier struct {
-	column, bins int
-	stride       int      // words in a set
-	words        []uint64 // a set for each bin, and a last one for a missing number
-}
-
-func (b *barrier) barred(bin int) []uint64 { return b.words[bin*b.stride:][:b.stride] }
-
-// bar rules a conjunction out of the bins from one up to another.
-func (b *barrier) bar(id uint, from, to int) {
-	word := int(id / wordBits)
-	if word >= b.stride {
-		wider := barrier{column: b.column, bins: b.bins, stride: word + word/2 + 1}
-		wider.words = make([]uint64, (b.bins+1)*wider.stride)
-		for bin := range b.bins + 1 {
-			copy(wider.barred(bin), b.barred(bin))
-		}
-		*b = wider
-	}
-	for bin := from; bin < to; bin++ {
-		b.words[bin*b.stride+word] |= 1 << (id % wordBits)
-	}
-}
+// barrier has a set for each bin of a column, and then one for a missing number: the conjunctions that it rules out.
+type barrier struct{ column, bins, first int }
 
 // Find returns the number of a conjunction.
 func (c *Clusters) Find(conjunction Conjunction) (int32, bool) {
@@ -52,93 +35,105 @@ func (c *Clusters) Find(conjunction Conjunction) (int32, bool) {
 // Add indexes a new conjunction. bins tells into how many bins a column is cut.
 func (c *Clusters) Add(conjunction Conjunction, bins func(column int) int) {
 	if c.ids == nil {
-		c.ids = map[Conjunction]int32{}
+		c.ids, c.count = map[Conjunction]int32{}, 1
 	}
-	id, plain := uint(len(c.ids)), 0
-	c.ids[conjunction] = int32(id)
+	id, plain := len(c.ids), 0
+	if c.ids[conjunction] = int32(id); id/wordBits >= c.stride {
+		c.widen()
+	}
 	for _, r := range conjunction.Receptors() {
 		if r.IsBit() {
-			if c.holders = reaching(c.holders, int(r.Bit())); c.holders[r.Bit()] == nil {
-				c.holders[r.Bit()] = new(bitset.BitSet)
+			if c.holders = reaching(c.holders, int(r.Bit())); c.holders[r.Bit()] == 0 {
+				c.holders[r.Bit()] = int32(c.addSets(1))
 			}
-			c.holders[r.Bit()].Set(id)
+			c.include(id, int(c.holders[r.Bit()]), 1)
 			plain++
 			continue
 		}
 		column, bin, below := r.Threshold()
 		if b := c.barrier(column, bins(column)); below {
-			b.bar(id, bin, b.bins+1)
+			c.include(id, b.first+bin, b.bins+1-bin)
 		} else {
-			b.bar(id, 0, bin)
-			b.bar(id, b.bins, b.bins+1)
+			c.include(id, b.first, bin)
+			c.include(id, b.first+b.bins, 1)
 		}
 	}
 	for plane := range c.needed {
-		if plain>>plane&1 == 1 {
-			c.needed[plane].Set(id)
-		}
+		c.needed[plane].Set(uint(id)).SetTo(uint(id), plain>>plane&1 == 1) // the first makes all planes as long
 	}
 }
 
-func (c *Clusters) barrier(column, bins int) *barrier {
+// widen makes room in every set for more conjunctions.
+func (c *Clusters) widen() {
+	stride := c.stride + c.stride/2 + 1
+	sets := make([]uint64, c.count*stride)
+	for set := range c.count {
+		copy(sets[set*stride:], c.sets[set*c.stride:][:c.stride])
+	}
+	c.sets, c.stride = sets, stride
+}
+
+// addSets appends n empty sets, and returns the first.
+func (c *Clusters) addSets(n int) int {
+	c.count += n
+	c.sets = reaching(c.sets, c.count*c.stride-1)
+	return c.count - n
+}
+
+// include puts a conjunction in n sets, from the first on.
+func (c *Clusters) include(id, first, n int) {
+	for set := first; set < first+n; set++ {
+		c.sets[set*c.stride+id/wordBits] |= 1 << (id % wordBits)
+	}
+}
+
+func (c *Clusters) barrier(column, bins int) barrier {
 	at, found := slices.BinarySearchFunc(c.columns, column, func(b barrier, column int) int { return b.column - column })
 	if !found {
-		c.columns = slices.Insert(c.columns, at, barrier{column: column, bins: bins})
+		c.columns = slices.Insert(c.columns, at, barrier{column, bins, c.addSets(bins + 1)})
 	}
-	return &c.columns[at]
+	return c.columns[at]
 }
 
-// Matcher is scratch space for Match.
-type Matcher struct {
-	counts   [][counterPlanes]uint64
-	ruledOut bitset.BitSet
-}
+// Matcher is scratch space for Match. It holds where the sets that bear on a row start.
+type Matcher struct{ holders, barred []int }
 
 // Match appends the conjunctions that the row activates, in ascending order.
 func (c *Clusters) Match(fired []int32, row *Pattern, scratch *Matcher) []int32 {
-	ruledOut := resized(&scratch.ruledOut, (len(c.ids)+wordBits-1)/wordBits)
-	clear(ruledOut)
-	if len(c.holders) > 0 {
-		scratch.counts = slices.Grow(scratch.counts[:0], len(ruledOut))[:len(ruledOut)]
-		clear(scratch.counts)
-		c.ruleOutByBits(ruledOut, row.Bits, scratch.counts)
-	}
-	for at := range c.columns {
-		b := &c.columns[at]
-		barred := b.barred(min(int(row.Bin(b.column)), b.bins))[:min(b.stride, len(ruledOut))]
-		into := ruledOut[:len(barred)]
-		for i, word := range barred {
-			into[i] |= word
+	holders, barred := slices.Grow(scratch.holders[:0], len(row.Bits))[:len(row.Bits)], scratch.barred[:0]
+	held := 0
+	for _, bit := range row.Bits {
+		if int(bit) < len(c.holders) {
+			holders[held] = int(c.holders[bit]) * c.stride
+			held += min(holders[held], 1)
 		}
 	}
-	if used := len(c.ids) % wordBits; used > 0 {
-		ruledOut[len(ruledOut)-1] |= ^uint64(0) << used
+	for _, b := range c.columns {
+		barred = append(barred, (b.first+min(int(row.Bin(b.column)), b.bins))*c.stride)
 	}
-	for i, word := range ruledOut {
-		for word = ^word; word != 0; word &= word - 1 {
-			fired = append(fired, int32(i*wordBits+bits.TrailingZeros64(word)))
+	scratch.holders, scratch.barred = holders[:held], barred
+	for word := range c.needed[0].Words() {
+		passed := ^c.ruledOut(word, scratch)
+		if left := len(c.ids) - word*wordBits; left < wordBits {
+			passed &= 1<<left - 1
+		}
+		for ; passed != 0; passed &= passed - 1 {
+			fired = append(fired, int32(word*wordBits+bits.TrailingZeros64(passed)))
 		}
 	}
 	return fired
 }
 
-// ruleOutByBits counts how many of its plain bits each conjunction finds in the row, and marks those that want more.
-func (c *Clusters) ruleOutByBits(ruledOut []uint64, plain []int32, counts [][counterPlanes]uint64) {
-	for _, bit := range plain {
-		if int(bit) >= len(c.holders) || c.holders[bit] == nil {
-			continue
-		}
-		holders := c.holders[bit].Words()
-		counts := counts[:len(holders)]
-		for i, word := range holders {
-			count := &counts[i]
-			carry := count[0] & word
-			count[0], count[1], count[2] = count[0]^word, count[1]^carry, count[2]^(count[1]&carry)
-		}
+// ruledOut marks those of 64 conjunctions that a number bars, or that find too few of their plain bits in the row.
+func (c *Clusters) ruledOut(word int, row *Matcher) (out uint64) {
+	sets := c.sets[word:]
+	var ones, twos, fours uint64
+	for _, start := range row.holders {
+		carry := ones & sets[start]
+		ones, twos, fours = ones^sets[start], twos^carry, fours^twos&carry
 	}
-	for plane := range c.needed {
-		for i, needed := range c.needed[plane].Words() {
-			ruledOut[i] |= needed &^ counts[i][plane]
-		}
+	for _, start := range row.barred {
+		out |= sets[start]
 	}
+	return out | c.needed[0].Words()[word]&^ones | c.needed[1].Words()[word]&^twos | c.needed[2].Words()[word]&^fours
 }

@@ -2,6 +2,7 @@ package index
 
 import (
 	"iter"
+	"math"
 	"math/bits"
 
 	"github.com/bits-and-blooms/bitset"
@@ -17,71 +18,101 @@ type Residuals struct{ words []levels }
 // levels holds the binary digits of 64 residuals, those above zero apart from those below.
 type levels struct{ up1, up2, up4, down1, down2, down4 uint64 }
 
-func (l levels) nonzero() uint64 { return l.up1 | l.up2 | l.up4 | l.down1 | l.down2 | l.down4 }
+func (l *levels) nonzero() uint64 { return l.up1 | l.up2 | l.up4 | l.down1 | l.down2 | l.down4 }
 
-func (l levels) within(rows uint64) levels {
-	return levels{l.up1 & rows, l.up2 & rows, l.up4 & rows, l.down1 & rows, l.down2 & rows, l.down4 & rows}
+func (l *levels) keep(rows uint64) {
+	l.up1, l.up2, l.up4 = l.up1&rows, l.up2&rows, l.up4&rows
+	l.down1, l.down2, l.down4 = l.down1&rows, l.down2&rows, l.down4&rows
 }
 
 // Set stores a level from -MaxLevel to MaxLevel.
 func (r *Residuals) Set(slot, level int) {
-	r.words = reaching(r.words, slot/wordBits)
-	word, at := &r.words[slot/wordBits], uint(slot)%wordBits
-	up, down, rest := uint64(max(level, 0)), uint64(max(-level, 0)), word.within(^(1 << at))
-	*word = levels{
-		rest.up1 | up&1<<at, rest.up2 | up>>1&1<<at, rest.up4 | up>>2<<at,
-		rest.down1 | down&1<<at, rest.down2 | down>>1&1<<at, rest.down4 | down>>2<<at,
+	if slot/wordBits >= len(r.words) {
+		r.words = reaching(r.words, slot/wordBits)
 	}
+	l, at := &r.words[slot/wordBits], uint(slot)%wordBits
+	up, down := uint64(max(level, 0)), uint64(max(-level, 0))
+	l.keep(^(1 << at))
+	l.up1, l.up2, l.up4 = l.up1|up&1<<at, l.up2|up>>1&1<<at, l.up4|up>>2<<at
+	l.down1, l.down2, l.down4 = l.down1|down&1<<at, l.down2|down>>1&1<<at, l.down4|down>>2<<at
 }
 
-// Focus is the part of some residuals that lies within a shrinking set of rows. It skips the words that hold none.
+// Focus is the part of some residuals that lies within a shrinking set of rows. It holds them word by word while
+// they are dense, and row by row once that is quicker to sum.
 type Focus struct {
-	at    []int32
-	words []levels
+	words  []levels // empty if it holds points
+	points []point
 }
+
+// point is a residual that is not zero.
+type point struct {
+	slot uint
+	mass uint64 // its level: in the low half if it is above zero, and otherwise in the high half
+}
+
+// pointsPerWord is how many points can be summed in the time of one word, allowing for the cost of listing them.
+const pointsPerWord = 4
 
 // Reset takes in all of the residuals.
 func (f *Focus) Reset(r *Residuals) {
-	f.at, f.words = f.at[:0], f.words[:0]
-	for i, word := range r.words {
-		if word.nonzero() != 0 {
-			f.at, f.words = append(f.at, int32(i)), append(f.words, word)
-		}
-	}
+	f.words, f.points = append(f.words[:0], r.words...), f.points[:0]
 }
 
 // Narrow keeps only what lies within rows, a set from the window.
 func (f *Focus) Narrow(rows *bitset.BitSet) {
-	set, n := rows.Words(), 0
-	for i, at := range f.at {
-		word := f.words[i].within(set[at])
-		f.at[n], f.words[n] = at, word
-		if word.nonzero() != 0 {
-			n++
+	set, kept := rows.Words(), uint64(0)
+	for _, p := range f.points {
+		f.points[kept] = p
+		kept += set[p.slot/wordBits] >> (p.slot % wordBits) & 1
+	}
+	f.points = f.points[:kept]
+	for i, in := range set[:len(f.words)] {
+		f.words[i].keep(in)
+	}
+	f.listIfBelow(pointsPerWord * len(f.words))
+}
+
+// listIfBelow turns the words into points if they hold fewer than so many.
+func (f *Focus) listIfBelow(limit int) {
+	for i := range f.words {
+		if limit -= bits.OnesCount64(f.words[i].nonzero()); limit <= 0 {
+			return
 		}
 	}
-	f.at, f.words = f.at[:n], f.words[:n]
+	for i := range f.words {
+		w := &f.words[i]
+		for rest := w.nonzero(); rest != 0; rest &= rest - 1 {
+			at := uint(bits.TrailingZeros64(rest)) % wordBits
+			up := w.up1>>at&1 + w.up2>>at&1*2 + w.up4>>at&1*4
+			down := w.down1>>at&1 + w.down2>>at&1*2 + w.down4>>at&1*4
+			f.points = append(f.points, point{uint(i)*wordBits + at, up | down<<32})
+		}
+	}
+	f.words = f.words[:0]
 }
 
 // Sum adds up the levels above zero, and those below, within rows.
 func (f *Focus) Sum(rows *bitset.BitSet) (up, down int) {
-	set, words := rows.Words(), f.words[:len(f.at)]
-	for i, at := range f.at {
-		in, word := set[at], &words[i]
-		up += bits.OnesCount64(word.up1&in) + 2*bits.OnesCount64(word.up2&in) + 4*bits.OnesCount64(word.up4&in)
-		down += bits.OnesCount64(word.down1&in) + 2*bits.OnesCount64(word.down2&in) + 4*bits.OnesCount64(word.down4&in)
+	set, words, mass := rows.Words(), f.words, uint64(0)
+	for _, p := range f.points {
+		mass += set[p.slot/wordBits] >> (p.slot % wordBits) & 1 * p.mass
+	}
+	up, down = int(uint32(mass)), int(mass>>32)
+	for i, in := range set[:len(words)] {
+		w := &words[i]
+		up += bits.OnesCount64(w.up1&in) + 2*bits.OnesCount64(w.up2&in) + 4*bits.OnesCount64(w.up4&in)
+		down += bits.OnesCount64(w.down1&in) + 2*bits.OnesCount64(w.down2&in) + 4*bits.OnesCount64(w.down4&in)
 	}
 	return up, down
 }
 
-// Slots yields the slots in focus whose level is not zero.
+// Slots yields the slots in focus whose level is not zero, in ascending order.
 func (f *Focus) Slots() iter.Seq[int] {
 	return func(yield func(int) bool) {
-		for i, at := range f.at {
-			for word := f.words[i].nonzero(); word != 0; word &= word - 1 {
-				if !yield(int(at)*wordBits + bits.TrailingZeros64(word)) {
-					return
-				}
+		f.listIfBelow(math.MaxInt)
+		for _, p := range f.points {
+			if !yield(int(p.slot)) {
+				return
 			}
 		}
 	}

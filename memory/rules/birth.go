@@ -9,9 +9,9 @@ import (
 )
 
 const (
-	pointsPerEffort float32 = 1.2
+	pointsPerEffort float32 = 1
 	// On a row with several labels, up to so many surprises each get their points.
-	maxSurprises float32 = 4
+	maxSurprises float32 = 3
 )
 
 // How a point comes by its view.
@@ -20,9 +20,9 @@ const (
 	drawsPerSource = 6  // at most, since more thresholds on one number add little
 	edgeDraws      = 4  // of which the nearest to the row's number becomes its threshold
 
-	seededShare    = 0.5 // of the points start from a cluster that fired
-	inheritedShare = 0.7 // of its receptors
-	hebbShare      = 0.1 // of the points trim by the Hebb filter, and the rest by gain
+	seededShare    = 0.5  // of the points start from a cluster that fired
+	inheritedShare = 0.7  // of its receptors
+	hebbShare      = 0.05 // of the points trim by the Hebb filter, and the rest by gain
 )
 
 // How it trims that by gain.
@@ -205,8 +205,8 @@ func (s *search) intersect(view []sight, without int) *bitset.BitSet {
 func (m *model) trimByGain(view []sight, seeded int, c claim) (kept []sight, score float32) {
 	s := &m.nursery.search
 	s.focus.Reset(&m.Window.labels[c.label].residuals)
-	for _, seen := range view[:seeded] {
-		s.focus.Narrow(seen.rows)
+	if seeded > 0 {
+		s.focus.Narrow(s.intersect(view[:seeded], -1))
 	}
 	for depth := seeded; depth < min(maxGrown, len(view)) && depth < max(seeded, len(kept))+patience; depth++ {
 		for i := depth; i < len(view); {

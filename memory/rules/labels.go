@@ -23,7 +23,8 @@ const (
 	regularsPerColumn = 8
 	manyRegulars      = 512
 
-	// With no more labels than this, a bit may keep to one by chance, so its vote counts only once it has proved itself.
+	// With no more labels than this, a bit may keep to one by chance, so the vote of a whole cell counts
+	// only once it has proved itself.
 	fewLabels = 3
 
 	biasVariance  float32 = 1

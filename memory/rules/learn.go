@@ -7,13 +7,12 @@ import (
 )
 
 const (
-	settled    float32 = 0.03 // a label whose residual is smaller is left as it is
+	settled    float32 = 0.05 // a label whose residual is smaller is left as it is
 	surprising float32 = 0.2  // a larger residual gives birth to clusters
 
-	// The effort that is spent on a surprise is the zeal of the space, and this part of that if a new value may
-	// explain it.
+	// The part of the usual effort that is spent on a surprise which a new value may explain.
 	strangerEffort   float32 = 0.1
-	replaysPerEffort float32 = 1 // of random rows
+	replaysPerEffort float32 = 0.5 // of random rows
 
 	// The synapses of one bit, where a row has one label and where it has several.
 	floorReach     = 32
@@ -79,7 +78,7 @@ func (m *model) study(r *reading, l *lesson) (surprise float32) {
 	}
 	m.update(r, m.remember(l))
 	if surprise > surprising {
-		effort := m.Space.zeal()
+		effort := m.Space.effort()
 		if m.unacquainted(r, l) {
 			effort *= strangerEffort
 		}

@@ -101,7 +101,7 @@ func (m *model) relearn(r *reading) {
 	for range rehearsals {
 		for slot := range m.Window.Rows {
 			if m.replay(r, slot) > surprising {
-				m.breed(r, &m.Window.Rows[slot], m.Space.zeal())
+				m.breed(r, &m.Window.Rows[slot], m.Space.effort())
 				m.makeRoom()
 			}
 		}

@@ -45,8 +45,15 @@ type space struct {
 	index index.Clusters
 }
 
-// zeal scales the effort that is spent on a surprise. It is high while newborns prove right.
+// zeal is high while newborns prove right.
 func (s *space) zeal() float32 { return startBar / s.Bar }
+
+// effort scales the work that is spent on a surprise. Most of it would be wasted in a noisy stream, but what
+// looks like noise may be a rule yet to be found.
+func (s *space) effort() float32 {
+	const least = 0.1
+	return max(least, s.zeal()*s.zeal())
+}
 
 // reindex also merges clusters whose conditions have become equal, and drops those with no synapse left.
 func (s *space) reindex(n *numbers) {

@@ -6,7 +6,7 @@ import (
 )
 
 // unrest is the variance that each update gives back, so that a potential never sets for good.
-const unrest float32 = 0.0001
+const unrest float32 = 0.0003
 
 // labelID is a place in labels.All.
 type labelID = uint16

@@ -109,7 +109,10 @@ func (m *model) vote(b *bit, id labelID, part role) vote {
 	standing := (((int(b.Form)*int(origins)+int(r.Origin))*int(roles)+int(part))*hitGrades+hits)*doubtGrades + doubt
 	prior := originPrior[r.Origin]
 	prior += float32((1 - prior) * float32(hits) / hitGrades)
-	prior = float32(prior * rolePrior[part] * m.Labels.rivalry)
+	prior = float32(prior * rolePrior[part])
+	if b.Form == formWhole || b.Form == formAbsent {
+		prior = float32(prior * m.Labels.rivalry)
+	}
 	worth := float32(prior * (1 + m.Trust.Forms[b.Form].Value))
 	if standing < len(m.Trust.Standings) {
 		worth += m.Trust.Standings[standing].Value
