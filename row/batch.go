@@ -69,7 +69,7 @@ func DecodeBatch(schema *Schema, data []byte) (*Batch, error) {
 	return b, nil
 }
 
-func (b *Batch) add(r Row, id string, teaches bool) {
+func (b *Batch) add(r Row, order []int32, id string, teaches bool) {
 	if id != "" {
 		b.ids = append(append(b.ids, make([]string, b.Len()-len(b.ids))...), id)
 	}
@@ -80,7 +80,8 @@ func (b *Batch) add(r Row, id string, teaches bool) {
 		b.Skipped++
 	}
 	data := binary.AppendUvarint(b.data, head)
-	for _, v := range r {
+	for _, at := range order {
+		v := &r[at]
 		field := uint64(v.Field) << tagBits
 		switch {
 		case v.Form != FormNumber:

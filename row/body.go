@@ -1,9 +1,11 @@
 package row
 
 import (
+	"bufio"
 	"bytes"
 	"fmt"
 	"io"
+	"strings"
 	"unicode/utf8"
 
 	"golang.org/x/text/encoding/unicode"
@@ -25,7 +27,7 @@ const (
 type Body struct {
 	Data   []byte
 	Format Format
-	// Delimiter and Decimal settle the dialect of a CSV body. Where they are zero it is worked out.
+	// Delimiter and Decimal, both ASCII, settle the dialect of a CSV body. Where they are zero it is worked out.
 	Delimiter, Decimal rune
 }
 
@@ -57,46 +59,70 @@ type source interface {
 	next() ([]cell, error)
 	// line returns the line on which the row last asked for begins.
 	line() int
+	// record returns that row as it was written.
+	record() Record
 }
 
-// open returns the rows of the body and the way to read its numbers.
-func (b Body) open(columns *columns) (source, numerals, error) {
-	text, _, err := transform.Bytes(unicode.BOMOverride(transform.Nop), b.Data)
-	if err != nil {
-		return nil, 0, api.Errorf(api.CodeBadRow, "the body is not valid text (%v); save it as UTF-8", err)
+const byteOrderMark = "\ufeff"
+
+// Decoded returns text as UTF-8 without a byte-order mark. Text that starts with the mark of UTF-16 is converted.
+func Decoded(text *bufio.Reader) io.Reader {
+	switch start, _ := text.Peek(len(byteOrderMark)); {
+	case string(start) == byteOrderMark:
+		_, _ = text.Discard(len(start)) // it has been buffered
+	case isUTF16(start):
+		return transform.NewReader(text, unicode.BOMOverride(transform.Nop))
 	}
-	if at := firstNonText(text); at >= 0 {
-		return nil, 0, onLine(lineAt(text, at), api.Errorf(api.CodeBadRow, "the body is not UTF-8 text; save it as UTF-8 (in Excel, as CSV UTF-8)"))
-	}
-	if len(bytes.TrimSpace(text)) == 0 {
-		return nil, 0, api.Errorf(api.CodeBadRequest, "the body is empty; send rows as JSON, NDJSON or CSV")
-	}
-	if b.Format == CSV {
-		return openCSV(text, b.Delimiter, b.Decimal, columns)
-	}
-	return openJSON(text, columns), plain, nil
+	return text
 }
 
-// firstNonText returns the offset of the first byte that is NUL or no part of valid UTF-8, or -1.
-func firstNonText(text []byte) int {
-	if utf8.Valid(text) {
-		return bytes.IndexByte(text, 0)
-	}
-	return bytes.IndexRune(text, utf8.RuneError)
+func isUTF16(data []byte) bool {
+	return bytes.HasPrefix(data, []byte("\xff\xfe")) || bytes.HasPrefix(data, []byte("\xfe\xff"))
 }
 
-func lineAt(text []byte, offset int) int { return 1 + bytes.Count(text[:offset], []byte{'\n'}) }
+// open returns the rows of the body.
+func (b Body) open(columns *columns) (source, error) {
+	data := bytes.TrimPrefix(b.Data, []byte(byteOrderMark))
+	if isUTF16(b.Data) {
+		data, _, _ = transform.Bytes(unicode.BOMOverride(transform.Nop), data) // it replaces what it cannot read
+	}
+	text := string(data)
+	if b.Format == CSV && endsLinesWithCR(text) {
+		text = strings.ReplaceAll(text, "\r", "\n")
+	}
+	switch err := checkText(text); {
+	case err != nil:
+		return nil, err
+	case strings.TrimSpace(text) == "":
+		return nil, api.Errorf(api.CodeBadRequest, "the body is empty; send rows as JSON, NDJSON or CSV")
+	case b.Format == CSV:
+		return openCSV(text, b.Delimiter, columns)
+	}
+	return openJSON(data, text, columns), nil
+}
+
+// checkText refuses what is not UTF-8, and NUL, which is how UTF-16 without a mark shows.
+func checkText(text string) error {
+	at, what := strings.IndexByte(text, 0), "holds a NUL byte, as UTF-16 and binary files do"
+	if !utf8.ValidString(text) {
+		at, what = 0, "is not UTF-8"
+		for r, size := utf8.DecodeRuneInString(text); r != utf8.RuneError || size > 1; r, size = utf8.DecodeRuneInString(text[at:]) {
+			at += size
+		}
+	}
+	switch {
+	case at < 0:
+		return nil
+	case strings.HasPrefix(text, "PK\x03\x04"):
+		what = "is a workbook or a zip archive"
+	}
+	return onLine(1+strings.Count(text[:at], "\n"), api.Errorf(api.CodeBadRow, "the text %s; save it as UTF-8 (in Excel, as CSV UTF-8)", what))
+}
 
 func onLine(line int, p *api.Problem) *api.Problem {
 	p.Line = line
 	return p
 }
-
-// noRows is the source of a body that has only a header, or not even that.
-type noRows struct{}
-
-func (noRows) next() ([]cell, error) { return nil, io.EOF }
-func (noRows) line() int             { return 1 }
 
 // brief quotes the start of a cell for an error message.
 func brief(text string) string {

@@ -32,7 +32,10 @@ func isDate(text string) bool {
 	if len(text) < shortest || len(text) > longest || !strings.ContainsAny(text[len(text)-shortest:], "0123456789ZzMmTtCc") {
 		return false
 	}
-	// The pattern is slow, and few other cells have three digits.
+	// The pattern is slow. The commonest dates need none of it, and few other cells have three digits.
+	if isISODay(text) {
+		return true
+	}
 	digits := 0
 	for i := range len(text) {
 		if text[i]-'0' <= 9 {
@@ -40,6 +43,19 @@ func isDate(text string) bool {
 		}
 	}
 	return digits >= 3 && date.MatchString(text)
+}
+
+func isISODay(text string) bool {
+	const layout = "0000-00-00"
+	if len(text) != len(layout) {
+		return false
+	}
+	for i := range len(layout) {
+		if layout[i] == '-' && text[i] != '-' || layout[i] == '0' && text[i]-'0' > 9 {
+			return false
+		}
+	}
+	return true
 }
 
 // isTimestamp says whether x, under the given folded name, is a moment rather than a measurement.

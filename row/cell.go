@@ -181,7 +181,11 @@ func (r *reader) appendNumbers(raw *cell, f *Field) error {
 		return fmt.Errorf("it holds %d numbers here and %d in earlier rows", len(raw.items), f.Width)
 	}
 	for i, item := range raw.items {
-		if err := r.appendMeasure(index, strings.TrimSpace(item), Number); err != nil {
+		if x, ok := r.numerals.parseShort(item); ok {
+			r.values = append(r.values, Value{Field: index, Number: x})
+			continue
+		}
+		if err := r.appendMeasure(index, trim(item), Number); err != nil {
 			return err
 		}
 		if len(r.values) == from+i {

@@ -23,6 +23,12 @@ type column struct {
 	omitted   bool
 }
 
+// takesNumbers says whether a cell of the column may be read as a number.
+func (c *column) takesNumbers() bool {
+	t := c.field.Type
+	return (t == Number || t == Mixed || t == Intensity || t == Vector) && (c.leftOut == "" || c.declared)
+}
+
 // columns interns the names in a body, so that each is folded and looked up once.
 type columns struct {
 	schema     *Schema
@@ -32,7 +38,7 @@ type columns struct {
 }
 
 func newColumns(schema *Schema) *columns {
-	return &columns{schema: schema, bySpelling: map[string]*column{}, byKey: map[string]*column{}}
+	return &columns{schema: schema, bySpelling: make(map[string]*column, len(schema.Fields)), byKey: make(map[string]*column, len(schema.Fields))}
 }
 
 func nameTooLong(name string) *api.Problem {

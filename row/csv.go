@@ -1,10 +1,10 @@
 package row
 
 import (
-	"bytes"
-	"encoding/csv"
+	"cmp"
 	"errors"
 	"io"
+	"slices"
 	"strings"
 
 	"github.com/basindb/basin/api"
@@ -12,91 +12,105 @@ import (
 
 // csvSource reads the lines below a header.
 type csvSource struct {
-	reader     *csv.Reader
-	header     []*column
-	headerLine int
-	skipped    int // lines above the reader's first
-	at         int
-	cells      []cell
+	scanner
+	header []*column
+	cells  []cell
 }
 
-func newCSVReader(text []byte, delimiter rune) *csv.Reader {
-	reader := csv.NewReader(bytes.NewReader(text))
-	reader.Comma, reader.FieldsPerRecord, reader.ReuseRecord = delimiter, -1, true
-	// So that a quote may follow ", ". It would swallow the empty cells between tabs or spaces.
-	reader.TrimLeadingSpace = delimiter != '\t' && delimiter != ' '
-	return reader
-}
-
-func openCSV(text []byte, delimiter, decimal rune, columns *columns) (source, numerals, error) {
-	if !bytes.ContainsRune(text, '\n') {
-		text = bytes.ReplaceAll(text, []byte{'\r'}, []byte{'\n'})
+func openCSV(text string, delimiter rune, columns *columns) (*csvSource, error) {
+	found, err := findHeader(text, byte(delimiter), columns.expects)
+	if err != nil {
+		return nil, err
 	}
-	found, err := findHeader(text, delimiter, columns.expects)
-	if err != nil || found.names == nil {
-		return noRows{}, 0, err
-	}
-	s := &csvSource{
-		reader:     newCSVReader(text[found.end:], found.delimiter),
-		headerLine: found.line,
-		skipped:    lineAt(text, found.end) - 1,
-	}
-	taken := map[*column]bool{}
-	for _, name := range found.names {
+	s := &csvSource{scanner: found.below, header: make([]*column, len(found.names))}
+	taken := make(map[*column]bool, len(found.names))
+	for i, name := range found.names {
 		c, err := columns.named(name)
 		if err == nil && taken[c] && c.key != "" {
 			err = api.Errorf(api.CodeBadRow, "the header names %q twice; rename one of the columns", c.name).In(c.name)
 		}
 		if err != nil {
-			return nil, 0, located(err, found.line)
+			return nil, located(err, s.line())
 		}
-		s.header, taken[c] = append(s.header, c), true
+		s.header[i], taken[c] = c, true
 	}
-	return s, findNumerals(text[found.end:], found.delimiter, decimal), nil
+	return s, nil
 }
 
-func (s *csvSource) line() int { return s.skipped + s.at }
+func (s *csvSource) line() int { return s.scanner.line }
 
 func (s *csvSource) next() ([]cell, error) {
 	for {
-		record, err := s.reader.Read()
-		if malformed, ok := errors.AsType[*csv.ParseError](err); ok {
-			s.at = malformed.StartLine
-			return nil, quoteProblem(malformed)
+		if err := s.scan(); errors.Is(err, io.EOF) {
+			return nil, io.EOF
 		} else if err != nil {
-			return nil, io.EOF // a bytes.Reader has no other error
+			return nil, quoteProblem(err)
 		}
-		s.at, _ = s.reader.FieldPos(0)
-		if len(record) == len(s.header) || reach(record) > 0 {
+		if record := s.scanner.cells; (len(record) == len(s.header) || reach(record) > 0) && !s.repeatsHeader(record) {
 			return s.cellsOf(record)
 		}
 	}
 }
 
-func quoteProblem(malformed *csv.ParseError) *api.Problem {
-	return api.Errorf(api.CodeBadRow, "the row is not valid CSV: %v; put the whole cell in quotes, and double the quotes within it", malformed.Err)
+func quoteProblem(err error) *api.Problem {
+	return api.Errorf(api.CodeBadRow, "the row is not valid CSV: %v; put the whole cell in quotes, and double the quotes within it", err)
+}
+
+// repeatsHeader says whether a record is the header again, as in files that have been joined. Under a single name
+// or under numbers, it could as well be a row.
+func (s *csvSource) repeatsHeader(record []string) bool {
+	last := len(s.header) - 1
+	if last == 0 || len(record) != len(s.header) || !strings.EqualFold(trim(record[last]), s.header[last].name) {
+		return false
+	}
+	isName := func(text string, c *column) bool {
+		return strings.EqualFold(trim(strings.Trim(text, byteOrderMark+`"`)), c.name)
+	}
+	return slices.EqualFunc(record, s.header, isName) && slices.ContainsFunc(record, isWordCell)
 }
 
 func (s *csvSource) cellsOf(record []string) ([]cell, error) {
 	// Empty cells beyond the header, or missing beneath its unnamed end, are only a trailing separator.
 	if len(record) < len(s.header) && s.header[len(record)].key != "" || reach(record) > len(s.header) {
-		problem := api.Errorf(api.CodeBadRow, "the row has %d cells, but the header on line %d has %d; quote a cell that holds %q, or set ?delimiter=",
-			len(record), s.headerLine, len(s.header), s.reader.Comma)
+		problem := api.Errorf(api.CodeBadRow, "the row has %d cells, but the header, which starts with %s, has %d; quote a cell that holds %q, or set ?delimiter=",
+			len(record), brief(s.header[0].name), len(s.header), s.delimiter)
 		return nil, problem.In(s.header[min(len(record), len(s.header)-1)].name)
 	}
-	s.cells = s.cells[:0]
+	cells, n := slices.Grow(s.cells, len(record))[:len(record)], 0
 	for i, text := range record {
-		if text = strings.TrimSpace(text); text != "" {
-			s.cells = append(s.cells, cell{column: s.header[i], text: text})
+		if text = trim(text); text != "" {
+			cells[n] = cell{column: s.header[i], text: text}
+			n++
 		}
 	}
-	return s.cells, nil
+	s.cells = cells[:0]
+	return cells[:n], nil
+}
+
+func (s *csvSource) record() Record {
+	r := Record{Line: s.line(), Text: s.written(), Cells: make([]Cell, len(s.header))}
+	for i, c := range s.header {
+		if r.Cells[i] = (Cell{Name: c.name, Key: c.key}); i < len(s.scanner.cells) {
+			r.Cells[i].Text = trim(s.scanner.cells[i])
+		}
+	}
+	return r
+}
+
+// numerals settles how the rows that are still to come write their numbers.
+func (s *csvSource) numerals(decimal rune) (numerals, error) {
+	var seen marks
+	if decimal == 0 && (s.delimiter == ';' || mayHoldComma(s.scanner)) {
+		seen.gather(s.scanner, s.header)
+	}
+	found, err := seen.decimal(s.delimiter)
+	return numeralsOf(cmp.Or(decimal, found), s.delimiter), err
 }
 
 // reach counts the cells of a record up to the last that is not empty.
 func reach(record []string) int {
 	n := len(record)
-	for n > 0 && strings.TrimSpace(record[n-1]) == "" {
+	for n > 0 && trim(record[n-1]) == "" {
 		n--
 	}
 	return n

@@ -1,141 +1,192 @@
 package row
 
 import (
-	"bytes"
 	"errors"
 	"math"
 	"regexp"
 	"strconv"
 	"strings"
+	"unicode"
+	"unicode/utf8"
+
+	"golang.org/x/text/width"
 )
 
 // numerals is the way in which a body writes its numbers.
 type numerals uint8
 
 const (
-	plain       numerals = iota // as JSON does
+	plain       numerals = iota // as JSON does; 1,234 is text
 	pointMark                   // 1,234.5
-	commaMark                   // 1.234,5
 	unknownMark                 // nothing tells; 1.234 is taken as it stands, and 1,234 is ambiguous
-	eitherMark                  // both marks occur, so 1.234 is ambiguous too
+	eitherMark                  // nothing tells, and 1.234 is ambiguous too
+	commaMark                   // 1.234,5
 )
 
 var (
 	errNotNumber  = errors.New("is not a number")
 	errOutOfRange = errors.New("is out of range; numbers must lie within ±1e100")
-	errAmbiguous  = errors.New("could hold a decimal mark or a thousands mark; send ?decimal=. or ?decimal=, to say which is the decimal one")
+	errAmbiguous  = errors.New("could hold a decimal mark or a thousands mark; say which is the decimal one with ?decimal=. or ?decimal=,")
 )
 
 // The two ways to write a number. Thousands may also be parted by an apostrophe or any kind of space.
 var (
-	pointNumber = regexp.MustCompile(`^[-+−]?([1-9]\d{0,2}([,'’\p{Zs}]\d{3})+|\d*)(\.\d+)?([eE][-+]?\d+)?$`)
-	commaNumber = regexp.MustCompile(`^[-+−]?([1-9]\d{0,2}([.'’\p{Zs}]\d{3})+|\d*)(,\d+)?([eE][-+]?\d+)?$`)
-	// quotedComma is how a number with a comma appears between commas.
-	quotedComma = regexp.MustCompile(`"[-+−]?[\d.'’\p{Zs}]*,\d[\d.,eE+-]*"`)
+	pointNumber = regexp.MustCompile(`^([1-9]\d{0,2}([,'’\p{Zs}]\d{3})+|[1-9]\d?(,\d\d)+,\d{3}|\d*)(\.\d*)?([eE][-+]?\d+)?$`)
+	commaNumber = regexp.MustCompile(`^([1-9]\d{0,2}([.'’\p{Zs}]\d{3})+|\d*)(,\d+)?([eE][-+]?\d+)?$`)
 )
-
-// findNumerals settles a CSV body's decimal mark by the cells that can be read in one way only.
-func findNumerals(text []byte, delimiter, decimal rune) numerals {
-	switch {
-	case decimal == ',':
-		return commaMark
-	case decimal == '.', delimiter == ',' && !quotedComma.Match(text), !bytes.ContainsRune(text, ','):
-		return pointMark
-	}
-	var point, comma bool
-	for reader := newCSVReader(text, delimiter); !point || !comma; {
-		record, err := reader.Read()
-		if err != nil {
-			break
-		}
-		for _, cell := range record {
-			if cell = strings.TrimSpace(cell); startsLikeNumber(cell) && (!point && strings.Contains(cell, ".") || !comma && strings.Contains(cell, ",")) {
-				asPoint, asComma := pointNumber.MatchString(cell), commaNumber.MatchString(cell)
-				point, comma = point || asPoint && !asComma, comma || asComma && !asPoint
-			}
-		}
-	}
-	switch {
-	case point && comma:
-		return eitherMark
-	case point:
-		return pointMark
-	case comma:
-		return commaMark
-	}
-	return unknownMark
-}
-
-func startsLikeNumber(text string) bool {
-	if text == "" {
-		return false
-	}
-	c := text[0]
-	return '0' <= c && c <= '9' || c == '-' || c == '+' || c == '.' || c == ',' || strings.HasPrefix(text, "−")
-}
 
 // parse reads a trimmed cell as a number.
 func (n numerals) parse(text string) (float64, error) {
-	if x, ok := parseShortDecimal(text, n); ok {
+	if x, ok := n.parseShort(text); ok {
 		return x, nil
 	}
-	if !startsLikeNumber(text) {
-		if strings.EqualFold(text, "inf") || strings.EqualFold(text, "infinity") {
-			return 0, errOutOfRange
-		}
-		return 0, errNotNumber
+	if text == "" || text[0] < utf8.RuneSelf && unicode.IsLetter(rune(text[0])) {
+		return 0, whyNotNumber(text)
 	}
-	if n != commaMark && n != eitherMark || !strings.Contains(text, ".") {
-		if x, err := parsePlain(text); n == plain || !errors.Is(err, errNotNumber) {
-			return x, err
-		}
+	if n <= unknownMark && isBare(text) {
+		return parseBare(text)
 	}
-	asPoint, asComma := n != commaMark && pointNumber.MatchString(text), n != pointMark && commaNumber.MatchString(text)
-	switch {
-	case asPoint && asComma && strings.ContainsAny(text, ".,"):
-		return 0, errAmbiguous
-	case asPoint:
-		return parsePlain(ungroup(text, '.'))
-	case asComma:
-		return parsePlain(ungroup(text, ','))
-	}
-	return 0, errNotNumber
+	return n.parseDressed(text)
 }
 
-// parseShortDecimal reads the commonest numbers in a third of strconv's time, and to the same bits: digits that
+func whyNotNumber(text string) error {
+	if text = strings.TrimLeft(text, "+-"); strings.EqualFold(text, "inf") || strings.EqualFold(text, "infinity") {
+		return errOutOfRange
+	}
+	return errNotNumber
+}
+
+// powersOfTen are those that a float64 holds exactly.
+var powersOfTen = [...]float64{1, 1e1, 1e2, 1e3, 1e4, 1e5, 1e6, 1e7, 1e8, 1e9, 1e10, 1e11, 1e12, 1e13, 1e14, 1e15}
+
+// parseShort reads the commonest numbers in a fraction of strconv's time, and to the same bits: digits that
 // a float64 holds exactly, divided by a power of ten that it also does.
-func parseShortDecimal(text string, n numerals) (x float64, ok bool) {
-	const maxDigits = 15
-	digits := strings.TrimPrefix(text, "-")
-	if len(digits) == 0 || len(digits) > maxDigits || digits == "." || digits == "," {
+func (n numerals) parseShort(text string) (x float64, ok bool) {
+	if len(text) == 0 || len(text) >= len(powersOfTen) {
 		return 0, false
 	}
-	whole, scale := 0, 0
-	for i := range len(digits) {
-		switch c := digits[i]; {
-		case c-'0' <= 9:
-			whole, scale = whole*10+int(c-'0'), scale*10
-		case scale == 0 && (c == '.' && n != commaMark && n != eitherMark || c == ',' && n == commaMark):
-			scale = 1
-		default:
+	negative := 0 // as arithmetic, since a branch on the sign cannot be predicted
+	if text[0] == '-' {
+		negative = 1
+	}
+	whole, at := 0, negative
+	for ; at < len(text) && text[at]-'0' <= 9; at++ {
+		whole = whole*10 + int(text[at]-'0')
+	}
+	if at == len(text) {
+		return float64((whole ^ -negative) + negative), at > negative
+	}
+	decimals := text[at+1:]
+	if decimals == "" || text[at] != decimalMarks[n] {
+		return 0, false
+	}
+	for i := range len(decimals) {
+		digit := decimals[i] - '0'
+		if digit > 9 {
 			return 0, false
 		}
+		whole = whole*10 + int(digit)
 	}
-	if len(digits) < len(text) {
-		whole = -whole
-	}
-	return float64(whole) / float64(max(scale, 1)), true
+	return float64((whole^-negative)+negative) / powersOfTen[len(decimals)], true
 }
 
-func parsePlain(text string) (float64, error) {
+// decimalMarks are those that need no second look. No text has a NUL.
+var decimalMarks = [...]byte{plain: '.', pointMark: '.', unknownMark: '.', eitherMark: 0, commaMark: ','}
+
+// isBare says whether text has only what a number in JSON has, and a sign only where that could.
+func isBare(text string) bool {
+	for i := range len(text) {
+		if c := text[i]; c-'0' > 9 && c != '.' && c != 'e' && c != 'E' && !isSign(text, i) {
+			return false
+		}
+	}
+	return true
+}
+
+func isSign(text string, i int) bool {
+	return (text[i] == '-' || text[i] == '+') && (i == 0 || text[i-1] == 'e' || text[i-1] == 'E')
+}
+
+func parseBare(text string) (float64, error) {
 	x, err := strconv.ParseFloat(text, 64)
 	switch {
-	case errors.Is(err, strconv.ErrSyntax), strings.ContainsAny(text, "xX_"): // Go's own spellings are codes to users
+	case err != nil && errors.Is(err, strconv.ErrSyntax):
 		return 0, errNotNumber
 	case math.Abs(x) > MaxMagnitude:
 		return 0, errOutOfRange
 	}
 	return x, nil
+}
+
+// parseDressed reads a number as a spreadsheet shows it: with thousands marks, a currency sign or a percent sign,
+// and negative by brackets or by a minus on either side.
+func (n numerals) parseDressed(text string) (float64, error) {
+	if strings.IndexByte(text, fullWidthLead) >= 0 {
+		text = width.Fold.String(text)
+	}
+	from, to := strings.IndexAny(text, "0123456789.,"), strings.LastIndexAny(text, "0123456789")+1
+	if from < 0 || to <= from {
+		return 0, whyNotNumber(text)
+	}
+	digits := text[from:to]
+	negative, percent, ok := readDress(text[:from], text[to:])
+	if !ok || !hasOnlyDigitsAndMarks(digits) || percent && strings.ContainsAny(digits, "eE") {
+		return 0, errNotNumber
+	}
+	asPoint, asComma := n != commaMark && pointNumber.MatchString(digits), n != pointMark && commaNumber.MatchString(digits)
+	if asPoint && asComma && (strings.Contains(digits, ",") || n == eitherMark && strings.Contains(digits, ".")) {
+		if n != plain {
+			return 0, errAmbiguous
+		}
+		asPoint = false
+	}
+	switch {
+	case asPoint:
+		digits = ungroup(digits, '.')
+	case asComma && n != plain:
+		digits = ungroup(digits, ',')
+	default:
+		return 0, errNotNumber
+	}
+	if percent {
+		digits += "e-2" // which, unlike a division, gives the bits of the fraction written out
+	}
+	x, err := parseBare(digits)
+	if negative {
+		x = 0 - x
+	}
+	return x, err
+}
+
+// fullWidthLead is the first byte of the full-width digits and signs.
+const fullWidthLead = 0xef
+
+func hasOnlyDigitsAndMarks(text string) bool {
+	for i, r := range text {
+		if (r < '0' || r > '9') && !strings.ContainsRune(".,'’eE", r) && !unicode.Is(unicode.Zs, r) && !isSign(text, i) {
+			return false
+		}
+	}
+	return true
+}
+
+// readDress reads what stands around the digits of a number: at most one sign and one unit.
+func readDress(before, after string) (negative, percent, ok bool) {
+	signs, units := 0, 0
+	if strings.Contains(before, "(") && strings.Contains(after, ")") {
+		before, after = strings.Replace(before, "(", "-", 1), strings.Replace(after, ")", "", 1)
+	}
+	for i, r := range before + after {
+		switch {
+		case r == '-' || r == '−' || r == '+' && i < len(before):
+			signs, negative = signs+1, r != '+'
+		case r == '%' || unicode.Is(unicode.Sc, r):
+			units, percent = units+1, r == '%'
+		case !unicode.Is(unicode.Zs, r):
+			return false, false, false
+		}
+	}
+	return negative, percent, signs <= 1 && units <= 1
 }
 
 // ungroup rewrites a number that has the given decimal mark as JSON would.
@@ -144,8 +195,6 @@ func ungroup(text string, decimal rune) string {
 		switch {
 		case r == decimal:
 			return '.'
-		case r == '−':
-			return '-'
 		case '0' <= r && r <= '9' || strings.ContainsRune("+-eE", r):
 			return r
 		}
@@ -169,9 +218,8 @@ func (n numerals) measure(text string) (float64, error) {
 
 // meansMissing says whether a trimmed cell stands for no value where a number is expected.
 func meansMissing(text string) bool {
-	const longest = len("#N/A")
-	if len(text) > longest {
-		return false
+	if len(text) > len("-nan") {
+		return text == "#DIV/0!" || text == "#VALUE!" || text == "#NUM!" || text == "#REF!" || text == "#NAME?" || text == "#NULL!"
 	}
 	switch strings.ToLower(text) {
 	case "", "na", "n/a", "#n/a", "nan", "-nan", "null", "?":

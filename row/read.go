@@ -14,10 +14,10 @@ const maxOmitted = 100
 
 // ReadLessons reads rows that are to be learned. They may bring new fields, which the batch's schema then has;
 // otherwise that is s itself. An error is an *api.Problem with the line and the field at fault.
-func (s *Schema) ReadLessons(body Body) (*Batch, error) { return s.read(body, true) }
+func (s *Schema) ReadLessons(body Body) (*Batch, error) { return s.read(Part{Body: body}, true) }
 
 // ReadCues reads rows that are to be answered. Fields that s lacks are dropped, and listed in Omitted.
-func (s *Schema) ReadCues(body Body) (*Batch, error) { return s.read(body, false) }
+func (s *Schema) ReadCues(body Body) (*Batch, error) { return s.read(Part{Body: body}, false) }
 
 // reader types the rows of one body.
 type reader struct {
@@ -29,6 +29,7 @@ type reader struct {
 	grown    bool
 	values   Row
 	debuts   []debut
+	sorter   sorter
 }
 
 // debut is the first value of a field. It changes the schema only if its row turns out to teach something.
@@ -39,23 +40,28 @@ type debut struct {
 	from, to int // its values
 }
 
-func (s *Schema) read(body Body, learning bool) (*Batch, error) {
+func (s *Schema) read(part Part, learning bool) (*Batch, error) {
 	columns := newColumns(s)
-	rows, numerals, err := body.open(columns)
-	if err != nil {
-		return nil, err
+	r := reader{rules: s.rules, learning: learning, known: s.Known}
+	rows, err := part.open(columns)
+	if table, ok := rows.(*csvSource); ok && err == nil {
+		if r.numerals, err = table.numerals(part.Decimal); err == nil && learning {
+			err = table.refuseTotals(r.numerals, s.rules.Required)
+		}
 	}
-	r := reader{rules: s.rules, numerals: numerals, learning: learning, known: s.Known}
-	r.batch = &Batch{Schema: s, data: make([]byte, 0, len(body.Data))}
+	if err != nil {
+		return nil, part.Locate(err)
+	}
+	r.batch = &Batch{Schema: s, data: make([]byte, 0, len(part.Data))}
 	for {
 		cells, err := rows.next()
 		if err == nil {
 			err = r.addRow(cells)
 		}
-		if errors.Is(err, io.EOF) {
+		if err == io.EOF { //nolint:errorlint // it is never wrapped, and this is done for every row
 			break
 		} else if err != nil {
-			return nil, r.locate(err, rows.line())
+			return nil, locatedInRow(err, part.fileLine(rows.line()), part.rowsAbove+r.batch.Len()+1)
 		}
 	}
 	if r.batch.Names = columns.names; r.grown {
@@ -64,10 +70,10 @@ func (s *Schema) read(body Body, learning bool) (*Batch, error) {
 	return r.batch, nil
 }
 
-// locate adds the line to a problem, and the row where one line holds many.
-func (r *reader) locate(err error, line int) error {
-	if problem, ok := errors.AsType[*api.Problem](err); ok && r.batch.Len() >= line {
-		err = api.Errorf(problem.Code, "row %d: %s", r.batch.Len()+1, problem.Detail).In(problem.Field)
+// locatedInRow adds the line to a problem, and the row where one line holds many.
+func locatedInRow(err error, line, row int) error {
+	if problem, ok := errors.AsType[*api.Problem](err); ok && row > line {
+		err = api.Errorf(problem.Code, "row %d: %s", row, problem.Detail).In(problem.Field)
 	}
 	return located(err, line)
 }
@@ -92,6 +98,14 @@ func (r *reader) addRow(cells []cell) error {
 		if c.key == idKey {
 			id = cells[i].text
 		}
+		// Most cells are short numbers in fields that are known to take them.
+		if c.index != unlearned && c.field.Width == 0 && (c.field.Type == Number || c.field.Type == Mixed) && c.leftOut != holdsTimes {
+			if x, ok := r.numerals.parseShort(cells[i].text); ok {
+				r.values = append(r.values, Value{Field: c.index, Number: x})
+				teaches = teaches || r.teaches(c, r.values[from:])
+				continue
+			}
+		}
 		if err := r.addCell(&cells[i]); err != nil {
 			return api.Errorf(api.CodeBadRow, "field %q: %v", c.name, err).In(c.name)
 		}
@@ -102,20 +116,8 @@ func (r *reader) addRow(cells []cell) error {
 	} else if err := r.admitDebuts(); err != nil {
 		return err
 	}
-	if !inOrder(r.values) {
-		slices.SortStableFunc(r.values, func(a, b Value) int { return cmp.Compare(a.Field, b.Field) })
-	}
-	r.batch.add(r.values, id, teaches)
+	r.batch.add(r.values, r.sorter.order(r.values, len(r.known.Fields)), id, teaches)
 	return nil
-}
-
-func inOrder(r Row) bool {
-	for i := 1; i < len(r); i++ {
-		if r[i].Field < r[i-1].Field {
-			return false
-		}
-	}
-	return true
 }
 
 // teaches says whether these values of a column make their row worth learning.
