@@ -1,0 +1,178 @@
+package landscape
+
+import (
+	"math"
+	"slices"
+
+	"github.com/basindb/basin/internal/exact"
+	"github.com/basindb/basin/row"
+)
+
+const (
+	// A dent takes in rows up to this many times as far from its centre as its own rows are.
+	spreadReach = 1.5
+	// A dent's spread means something once it holds more than one row.
+	spreadMass = 1.5
+	// No dent grows beyond this many times the mean mass, or one hub would swallow a category.
+	heaviestShare = 4
+	// Values that agree to this relative error are the same value.
+	repeatError = 1e-12
+	// A new well reaches half way to its neighbour, which is this share of the squared distance.
+	halfWay = 0.25
+)
+
+// Learn implements memory.Memory.
+func (m *Memory) Learn(schema *row.Schema, r row.Row) (napDue bool) {
+	s := borrowScratch()
+	defer s.release()
+	m.admit(schema, r)
+	s.values = resized(s.values, len(m.Space.Axes))
+	key, known := m.Space.read(schema, r, s.values)
+	m.Space.observe(s.values)
+	m.Rows++
+	from := m.Streams.open(key, m.Space.dimensions(), &m.Tally)
+	from.Heard = m.Rows
+	point := from.push(s.values, m.Space.Window)
+	if point == nil {
+		return false
+	}
+	m.Unit *= m.growth
+	m.Total += m.Unit
+	if s.cue = m.Space.cue(point, s.cue); len(s.cue) < len(point) {
+		m.complete(s, point)
+		s.cue = m.Space.cue(point, s.cue)
+	}
+
+	at := m.press(s, &dent{Centre: point, Mass: m.Unit, Known: int32(known)})
+	m.sample(probe{Point: point, Mass: m.Unit, Dent: at, Known: int32(known)})
+	m.recordMove(from.Dent, at)
+	from.Dent = at
+	return m.napDue()
+}
+
+// admit takes up the row's new fields. Until a nap guesses better, older dents lie at their origins.
+func (m *Memory) admit(schema *row.Schema, r row.Row) {
+	before, gain := len(m.Space.Axes), 1.0
+	if m.sigma > 0 {
+		gain = 1 / m.sigma
+	}
+	m.Space.admit(schema, r, gain)
+	if len(m.Space.Axes) == before {
+		return
+	}
+	var origins []float64
+	for _, a := range m.Space.Axes[before:] {
+		origins = padded(origins, len(origins)+m.Space.Window, a.Origin)
+	}
+	for point := range m.points {
+		*point = append(*point, origins...)
+	}
+	for i := range m.Regions {
+		m.Regions[i].Centre = padded(m.Regions[i].Centre, m.Space.dimensions(), 0)
+	}
+	m.table.Widen(len(origins))
+	m.Schedule.meetField(m.Rows, len(m.Pressed))
+}
+
+// points yields the point of every dent, well and probe.
+func (m *Memory) points(yield func(*[]float64) bool) {
+	more := true
+	for i := 0; more && i < len(m.Pressed); i++ {
+		more = yield(&m.Pressed[i].Centre)
+	}
+	for i := 0; more && i < len(m.Wells); i++ {
+		more = yield(&m.Wells[i].Centre)
+	}
+	for i := 0; more && i < len(m.Probes); i++ {
+		more = yield(&m.Probes[i].Point)
+	}
+}
+
+// press puts a row, whose cue is in s, into the landscape. It returns the dent that holds the row.
+func (m *Memory) press(s *scratch, fresh *dent) int32 {
+	fresh.Well, fresh.Down, fresh.Reach = none, none, m.Gap
+	if near := s.Nearest(m.table, s.cue, 1); len(near) > 0 {
+		at := near[0].Row
+		nearest, distance := &m.Pressed[at], s.Distance(at)
+		if m.takes(nearest, fresh, distance) {
+			nearest.absorb(fresh, distance, m.Space.Window)
+			s.scaled = m.Space.scaled(nearest.Centre, s.scaled)
+			m.table.Move(int(at), s.scaled, nearest.bias())
+			m.credit(nearest, 0)
+			return at
+		}
+		if nearest.holds(distance) {
+			fresh.Well, fresh.Down, fresh.Reach, fresh.Label = nearest.Well, at, nearest.Reach, nearest.Label
+		} else if m.sigma == 0 && m.Gap > 0 {
+			fresh.Reach = max(m.Gap, halfWay*distance)
+		}
+	}
+	d := *fresh
+	if d.Centre = slices.Clone(d.Centre); d.Well == none {
+		d.Well = m.openWell(d.Centre)
+	}
+	if m.sigma > 0 {
+		d.Reach = sigmaGap
+	}
+	s.scaled = m.Space.scaled(d.Centre, s.scaled)
+	d.Region = m.lodge(s)
+	m.table.Add(int(d.Region), s.scaled, 0)
+	m.Pressed = append(m.Pressed, d)
+	m.credit(&d, newDentChange)
+	return int32(len(m.Pressed) - 1)
+}
+
+// takes says whether a dent takes in a row at the given distance. Until the table has once been full, only
+// repeats merge, so a small set is held exactly.
+func (m *Memory) takes(d, fresh *dent, distance float32) bool {
+	rows := d.Mass / m.Unit
+	switch {
+	case m.sigma > 0 && distance < sigmaMerge, distance < repeatError && slices.EqualFunc(d.Centre, fresh.Centre, same):
+		return true
+	case m.Tally.MergedDents == 0 || m.sigma > 0 || d.Mass+m.Unit > m.heaviest():
+		return false
+	case rows > spreadMass && float64(distance)*(rows-1) <= spreadReach*float64(d.Spread)*(rows+1):
+		return true // the factors allow for a centre that rests on few rows
+	}
+	return mergeCost(d.Mass, m.Unit, distance) < m.Cheap && d.holds(distance) && m.Wells[d.Well].ID <= m.Schedule.LastID
+}
+
+func same(x, y float64) bool { return math.Abs(x-y) <= repeatError*math.Abs(x) }
+
+func (m *Memory) heaviest() float64 { return max(2*m.Unit, heaviestShare*m.Total/MaxDents) }
+
+// credit adds the newest row's mass to the well and the region of its dent, and counts the change that it made.
+func (m *Memory) credit(d *dent, change int) {
+	w := &m.Wells[d.Well]
+	w.Mass += m.Unit
+	m.Regions[d.Region].Mass += m.Unit
+	if w.ID > m.Schedule.LastID {
+		change = strayChange
+	}
+	m.Schedule.Changes += change
+}
+
+// maxProbes is enough to place the 95th percentile of novelty within about 1.4 points.
+const maxProbes = 256
+
+// probe is a learned row, kept as a fair sample against which cues are ranked.
+type probe struct {
+	Point []float64 `cbor:"point"`
+	Mass  float64   `cbor:"mass"`
+	Dent  int32     `cbor:"dent"`  // the one that holds it
+	Known int32     `cbor:"known"` // as in a dent
+}
+
+// sample keeps a row as a probe, with a chance in proportion to its mass.
+func (m *Memory) sample(p probe) {
+	if len(m.Probes) < maxProbes {
+		p.Point = slices.Clone(p.Point)
+		m.Probes = append(m.Probes, p)
+		return
+	}
+	draw := exact.Stream(exact.Mix(uint64(m.Rows)))
+	if slot := draw.IntN(max(maxProbes, int(m.Total/m.Unit))); slot < maxProbes {
+		p.Point = append(m.Probes[slot].Point[:0], p.Point...)
+		m.Probes[slot] = p
+	}
+}

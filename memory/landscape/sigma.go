@@ -1,0 +1,122 @@
+package landscape
+
+import (
+	"math"
+	"slices"
+
+	"github.com/basindb/basin/internal/exact"
+	"github.com/basindb/basin/memory/terminal"
+)
+
+// With sigma the landscape is the paper's own: each dent has the depth mass·exp(-distance), where sigma is the unit
+// of length. These are squared distances in that unit.
+const (
+	sigmaMerge   = 1.0 / 64 // a row this near a dent joins it
+	sigmaSettled = 1.0 / 16 // a particle this near a point whose well is known shares that well
+	sigmaMinimum = 1.0 / 4  // minima this near each other are one
+	sigmaGap     = 2        // two dents farther apart than this have a ridge between them
+	sigmaHorizon = 16       // a dent this much farther than the nearest has no pull
+	sigmaRest    = 1e-8     // a pull this short is none
+
+	// maxSteps ends a descent on a floor so flat that it crawls.
+	maxSteps = 300
+)
+
+// particle descends a landscape with sigma.
+type particle struct {
+	at      []float64
+	pull    []float64 // towards the mean of the dents, weighed by their depth here
+	nearest int32     // dent
+	gap     float32   // the distance of that dent
+}
+
+func newParticle(from []float64) *particle {
+	return &particle{at: slices.Clone(from), pull: make([]float64, len(from))}
+}
+
+// descend moves the particle down the gradient by terminal dynamics, which arrives in a finite time. Before each
+// step it asks whether to go on. It returns whether the particle came to rest.
+func (m *Memory) descend(s *scratch, p *particle, goOn func() bool) bool {
+	for range maxSteps {
+		m.feel(s, p)
+		slope := dot(p.pull, p.pull) / (m.sigma * m.sigma)
+		if slope < sigmaRest {
+			return true
+		}
+		if !goOn() {
+			return false
+		}
+		stride := terminal.Stride(math.Sqrt(slope))
+		for i, pull := range p.pull {
+			p.at[i] += float64(stride * pull)
+		}
+	}
+	return false
+}
+
+// feel finds the pull on a particle, and its nearest dent.
+func (m *Memory) feel(s *scratch, p *particle) {
+	s.cue = m.Space.cue(p.at, s.cue)
+	s.All(m.table, s.cue)
+	p.gap = math.MaxFloat32
+	for i := range int32(len(m.Pressed)) {
+		if distance := s.Distance(i); distance < p.gap {
+			p.nearest, p.gap = i, distance
+		}
+	}
+	clear(p.pull)
+	total := 0.0
+	for i := range m.Pressed {
+		if excess := s.Distance(int32(i)) - p.gap; excess < sigmaHorizon {
+			depth := float64(m.Pressed[i].Mass / m.Total * exact.Exp(-float64(excess)))
+			total += depth
+			for j, x := range m.Pressed[i].Centre {
+				p.pull[j] += float64(depth * (x - p.at[j]))
+			}
+		}
+	}
+	for j := range p.pull {
+		p.pull[j] /= total
+	}
+}
+
+// apart says whether two points are at least the given distance apart.
+func (m *Memory) apart(a, b []float64, distance float64) bool {
+	left := float64(distance * m.sigma * m.sigma)
+	for i, x := range a {
+		if left -= float64((x - b[i]) * (x - b[i])); left <= 0 {
+			return true
+		}
+	}
+	return false
+}
+
+// groupByDescent groups the dents of a landscape with sigma by the minimum to which each descends.
+func (d *draft) groupByDescent(s *scratch) {
+	var minima [][]float64
+	groups := padded(nil, len(d.Pressed), int32(none))
+	for i := range d.Pressed {
+		p := newParticle(d.Pressed[i].Centre)
+		d.descend(s, p, func() bool {
+			if p.gap < sigmaSettled {
+				groups[i] = groups[p.nearest]
+			}
+			return groups[i] == none
+		})
+		if groups[i] == none {
+			groups[i] = int32(slices.IndexFunc(minima, func(minimum []float64) bool { return !d.apart(minimum, p.at, sigmaMinimum) }))
+		}
+		if groups[i] == none {
+			groups[i], minima = int32(len(minima)), append(minima, p.at)
+		}
+	}
+	d.regroup(groups, minima)
+}
+
+// roll returns the well into which a point descends. It stops as soon as that is plain.
+func (m *Memory) roll(s *scratch, point []float64) *well {
+	p := newParticle(point)
+	around := func() *well { return &m.Wells[m.Pressed[p.nearest].Well] }
+	m.descend(s, p, func() bool { return m.apart(p.at, around().Centre, sigmaSettled) })
+	return around()
+}
