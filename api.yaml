@@ -309,7 +309,7 @@ components:
         stream: {type: string, description: "Landscape: the field that tells streams apart."}
         target: {type: string, description: "Rules: the field that holds the label. Required."}
         ordered: {type: boolean, x-go-type-skip-optional-pointer: false, description: "Concepts: rows are sequences (the default) rather than sets."}
-        side: {type: integer, description: "Pathways: the grid has side × side neurons. The default is 12."}
+        side: {type: integer, description: "Pathways: the grid has side × side neurons; from 2 to 64, and 12 by default."}
     SettingsChange:
       type: object
       additionalProperties: false

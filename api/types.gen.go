@@ -580,7 +580,7 @@ type Settings struct {
 	// Ordered Concepts: rows are sequences (the default) rather than sets.
 	Ordered *bool `json:"ordered,omitempty"`
 
-	// Side Pathways: the grid has side × side neurons. The default is 12.
+	// Side Pathways: the grid has side × side neurons; from 2 to 64, and 12 by default.
 	Side int `json:"side,omitempty,omitzero"`
 
 	// Sigma Landscape: the width of a dent, in the fields' own units.

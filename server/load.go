@@ -53,13 +53,16 @@ func (c *claim) hold(bytes int) bool {
 }
 
 // work waits until the body that is held may be worked on.
-func (c *claim) work(ctx context.Context, bytes int) error {
+func (c *claim) work(ctx context.Context, bytes int, answering bool) error {
 	if bytes <= smallBytes {
 		// Even a small body can ask for a large reply, so none is taken while far too many are waiting to be read.
 		if c.load.held.Load() > 2*maxHeldBytes {
 			return overloaded()
 		}
 		return nil
+	}
+	if answering {
+		bytes += bytes / 2 // so that two of the largest replies are never built at once
 	}
 	ctx, cancel := context.WithTimeout(ctx, maxQueueing)
 	defer cancel()

@@ -24,7 +24,7 @@ func (s *Server) learn(c echo.Context, m *engine.Memory) error {
 	if len(lesson.Key) > maxKeyBytes {
 		return api.Errorf(api.CodeBadRequest, "an Idempotency-Key has at most %d bytes", maxKeyBytes)
 	}
-	return s.withRows(c, params, func(body row.Body) ([][]byte, error) {
+	return s.withRows(c, params, lesson.Query != nil, func(body row.Body) ([][]byte, error) {
 		lesson.Body = body
 		learned, answers, err := m.Learn(lesson)
 		if err != nil {
@@ -40,7 +40,7 @@ func (s *Server) learn(c echo.Context, m *engine.Memory) error {
 func (s *Server) recall(c echo.Context, m *engine.Memory) error {
 	params := paramsOf(c)
 	query := params.query()
-	return s.withRows(c, params, func(body row.Body) ([][]byte, error) {
+	return s.withRows(c, params, true, func(body row.Body) ([][]byte, error) {
 		answers, unknown, err := m.Recall(c.Request().Context(), body, query)
 		if err != nil {
 			return nil, err
@@ -51,7 +51,7 @@ func (s *Server) recall(c echo.Context, m *engine.Memory) error {
 
 // withRows reads a body of rows, lets work turn it into the pieces of a reply, and sends those, all within the
 // server's bounds on load.
-func (s *Server) withRows(c echo.Context, params *params, work func(row.Body) ([][]byte, error)) error {
+func (s *Server) withRows(c echo.Context, params *params, answering bool, work func(row.Body) ([][]byte, error)) error {
 	body, err := params.dialect(c.Request().Header.Get(echo.HeaderContentType))
 	if err != nil {
 		return err
@@ -61,7 +61,7 @@ func (s *Server) withRows(c echo.Context, params *params, work func(row.Body) ([
 	if body.Data, err = readBody(c, MaxBodyBytes, &claim); err != nil {
 		return err
 	}
-	if err := claim.work(c.Request().Context(), len(body.Data)); err != nil {
+	if err := claim.work(c.Request().Context(), len(body.Data), answering); err != nil {
 		return err
 	}
 	pieces, err := work(body)
