@@ -153,3 +153,28 @@ func BenchmarkSeveralLabels(b *testing.B) {
 		b.ReportMetric(followRate(b, newDriver(b, declared{"label": "tags"}), set.body()), set.Name+"-rows/s")
 	}
 }
+
+// BenchmarkRotation gives every row from the 8,000th on the next label, in the sets that it had mastered by then.
+func BenchmarkRotation(b *testing.B) {
+	const at, span = 8000, 500
+	for _, set := range publicSets(b, false) {
+		if len(set.Records) < at+2*span {
+			continue
+		}
+		d, labels := newDriver(b, nil), []string(nil)
+		before, after := set.split(at)
+		if d.Learn(before.body()); d.Memory.Describe().Accuracy.Running < 0.95 {
+			continue
+		}
+		for _, record := range set.sorted().Records {
+			labels = slices.Compact(append(labels, labelOf(record)))
+		}
+		for _, record := range after.Records {
+			record[len(record)-1] = labels[(slices.Index(labels, labelOf(record))+1)%len(labels)]
+		}
+		first, rest := after.split(span)
+		second, _ := rest.split(span)
+		d.Learn(first.body())
+		atLeast(b, set.Name+"-accuracy", second.accuracy(d.Follow(second.body())), 0.88)
+	}
+}

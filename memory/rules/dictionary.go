@@ -17,10 +17,11 @@ const (
 	manySeen         = 8       // rows, beyond which a bit is no safer from eviction
 
 	// A source whose values hardly ever come again, such as a column of references, is barren. Only a sample of
-	// its values is learned, which is enough to notice if they start to recur.
-	recurrenceSpan = 256  // values over which recurrence is measured
-	barrenBelow    = 0.02 // share of them that were known
-	barrenSample   = 32   // one value in so many
+	// its values is learned, which is enough to notice if they start to recur. It takes some 8,000 new values in a
+	// row to become so, which lets a lookup table be learned whole.
+	noveltyRate  = 1.0 / 2048
+	barrenAbove  = 0.98
+	barrenSample = 32 // one value in so many
 )
 
 // form says how a plain bit arises from its field.
@@ -136,21 +137,14 @@ func keyOf(field int32, f form, text string, folded bool) uint64 {
 	return key
 }
 
-// source tracks whether the values of one form in one field recur.
-type source struct {
-	_       struct{} `cbor:",toarray"`
-	Novelty float32  // the running share of them that were new
-}
-
-func (s *source) barren() bool { return s.Novelty > 1-barrenBelow }
+// novelty is the running share of new values among those of one source: one form in one field.
+type novelty float32
 
 // admits says whether to learn a new value.
-func (s *source) admits(key uint64) bool { return !s.barren() || exact.Mix(key)%barrenSample == 0 }
+func (n novelty) admits(key uint64) bool { return n <= barrenAbove || exact.Mix(key)%barrenSample == 0 }
 
 // note records that a value was new (1) or known (0).
-func (s *source) note(novelty float32) {
-	const rate, negligible = 4.0 / recurrenceSpan, 1e-6
-	if novelty > 0 || s.Novelty > negligible { // or it would sink into subnormal numbers, which are slow
-		s.Novelty += float32(rate * (novelty - s.Novelty))
-	}
+func (n *novelty) note(outcome novelty) {
+	const faint = 1e-9 // holds it clear of subnormal numbers, which are slow
+	*n += novelty(noveltyRate * (outcome + faint - *n))
 }

@@ -6,7 +6,7 @@
 //   - the synapses of the clusters that fire. A cluster is a conjunction of receptors. It is born when a row
 //     surprises the memory, and trimmed to what a window of recent rows bears out.
 //
-// To read the code, follow a row: reading.go, predict.go, learn.go, birth.go, and then nap.go and sleep.go.
+// To read the code, follow a row: reading.go, predict.go, learn.go, birth.go, trim.go, and then nap.go and sleep.go.
 package rules
 
 import (

@@ -23,7 +23,7 @@ const (
 	regularsPerColumn = 8
 	manyRegulars      = 512
 
-	// With no more labels than this, a bit may keep to one by chance, so the vote of a whole cell counts
+	// With no more labels than this, a bit may keep to one by chance, so the vote of a category counts
 	// only once it has proved itself.
 	fewLabels = 3
 

@@ -9,14 +9,14 @@ import (
 const (
 	settled    float32 = 0.05 // a label whose residual is smaller is left as it is
 	surprising float32 = 0.2  // a larger residual gives birth to clusters
+	mistaken   float32 = 0.5  // a larger one means that the true label was not expected
 
 	// The part of the usual effort that is spent on a surprise which a new value may explain.
 	strangerEffort   float32 = 0.1
 	replaysPerEffort float32 = 0.5 // of random rows
 
 	// The synapses of one bit, where a row has one label and where it has several.
-	floorReach     = 32
-	wideFloorReach = 256
+	floorReach, wideFloorReach = 32, 256
 	// A bit that fewer rows have had may well not come again, and grows synapses to surprising labels only.
 	familiar = 4
 )
@@ -57,7 +57,6 @@ func (m *Memory) Learn(schema *row.Schema, taught row.Row) (napDue bool) {
 	if surprise := m.study(r, &n.lesson); n.lesson.Run == 0 {
 		m.Drift.watch(surprise, m.Rows)
 	}
-	n.lesson.Pattern, n.lesson.Values = lesson{}.Pattern, nil
 	return m.napDue()
 }
 
@@ -68,17 +67,19 @@ func (m *model) study(r *reading, l *lesson) (surprise float32) {
 		r.calibrate(m)
 	}
 	m.recalibrate(r)
-	m.testClusters(r)
+	if surprise > 0 {
+		m.testClusters(r)
+	}
 	if !m.target.several() {
 		m.judgeVotes(r.votes)
 		l.Hint = summarise(r.votes, m.nursery.totals)
 		for _, id := range l.Bits {
-			m.Dictionary.Bits[id].Record.note(l.Labels[0], surprise > 0.5)
+			m.Dictionary.Bits[id].Record.note(l.Labels[0], surprise > mistaken)
 		}
 	}
 	m.update(r, m.remember(l))
 	if surprise > surprising {
-		effort := m.Space.effort()
+		effort := m.effort()
 		if m.unacquainted(r, l) {
 			effort *= strangerEffort
 		}
@@ -144,9 +145,8 @@ func (m *model) times(x float32) int { return int(float64(x) + m.Random.Float64(
 
 // recollect sums the potentials on a row of the window.
 func (r *reading) recollect(m *model, l *lesson) {
-	r.votes = append(r.votes[:0], vote{label: l.Hint.Label, potential: l.Hint.Potential})
-	if l.Hint.Potential == 0 {
-		r.votes = r.votes[:0]
+	if r.votes = r.votes[:0]; l.Hint.Potential != 0 {
+		r.votes = append(r.votes, vote{label: l.Hint.Label, potential: l.Hint.Potential})
 	}
 	r.sum(m, &l.Pattern, l.Values)
 }

@@ -9,6 +9,7 @@ import (
 	"testing"
 
 	"github.com/basindb/basin/api"
+	"github.com/basindb/basin/internal/exact"
 	"github.com/basindb/basin/internal/memtest"
 	"github.com/basindb/basin/memory"
 )
@@ -112,7 +113,7 @@ func blobs(seed uint64, rows, side int) table {
 
 func TestSleepUndoesSortingByLabel(t *testing.T) {
 	// The longer streams push their first labels far beyond the reach of the window.
-	for name, set := range map[string]table{"short": blobs(1, 2500, 2), "long": blobs(1, 21_000, 3), "categories": graded(1, 13_000, 0)} {
+	for name, set := range map[string]table{"tiny": blobs(1, 1030, 2), "short": blobs(1, 2500, 2), "long": blobs(1, 21_000, 3), "categories": graded(1, 13_000, 0)} {
 		d := newDriver(t, nil)
 		cues, lessons := set.split(1000)
 		d.Learn(lessons.sorted().body())
@@ -200,6 +201,21 @@ func TestAWildNumberDoesNotSetTheScale(t *testing.T) {
 	cues, lessons := blobs(1, 1500, 3).split(500)
 	d.Learn(lessons.body())
 	wantAtLeast(t, "accuracy", cues.score(d), 0.98)
+}
+
+func TestALookupTableIsLearned(t *testing.T) {
+	for _, labels := range []uint64{2, 50} {
+		random := seeded(1)
+		list := generate("customer_id,noise", 3000, func(i int) []string {
+			return []string{strconv.Itoa(i), string(rune('a' + random.IntN(3))), fmt.Sprint(exact.Mix(uint64(i)) % labels)}
+		})
+		d := newDriver(t, nil)
+		d.Learn(list.body())
+		if labels == 2 { // agreement on one of two labels must prove itself first
+			d.Learn(list.shuffled().body())
+		}
+		wantAtLeast(t, fmt.Sprintf("accuracy over %d labels", labels), list.score(d), 0.99)
+	}
 }
 
 func TestShiftIsLearned(t *testing.T) {

@@ -11,10 +11,10 @@ const (
 	// missing stands for an absent number. It lies beyond any that a row may hold.
 	missing = math.MaxFloat64
 
-	maxEdges        = 1 << 14 // of all columns together, so that very wide rows are cut more coarsely
-	cutSample       = 512     // rows from which the edges are taken
-	firstCut        = 4       // rows before the first cut
-	cutGrowth int64 = 4       // each wait is so many times the last, up to a window's length
+	maxEdges  = 1 << 14 // of all columns together, so that very wide rows are cut more coarsely
+	cutSample = 512     // rows from which the edges are taken
+	firstCut  = 4       // rows before the first cut
+	cutGrowth = 4       // each wait is so many times the last, up to a window's length
 	// A new column waits for its first cut until this part of the window has been replaced, because a cut
 	// reindexes all of it.
 	cutDelay = 16

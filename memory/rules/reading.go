@@ -20,11 +20,12 @@ const (
 
 // field is what the memory knows of a field of the schema.
 type field struct {
-	Learned bool          `cbor:"learned"` // a learned row has held it, it is not ignored, and it is not the target
-	Wordy   bool          `cbor:"wordy"`   // it has held a phrase, so its cells are also read word by word
-	Column  int32         `cbor:"column"`  // its first, if Width is not 0
-	Width   int32         `cbor:"width"`
-	Sources [forms]source `cbor:"sources"`
+	Learned bool           `cbor:"learned"` // a learned row has held it, it is not ignored, and it is not the target
+	Wordy   bool           `cbor:"wordy"`   // it has held a phrase, so its cells are also read word by word
+	Cells   uint8          `cbor:"cells"`   // distinct ones, up to manyCells
+	Column  int32          `cbor:"column"`  // its first, if Width is not 0
+	Width   int32          `cbor:"width"`
+	Novelty [forms]novelty `cbor:"novelty"`
 }
 
 // expects says whether the field is ready for a value.
@@ -227,14 +228,17 @@ func (m *model) welcome(r *reading) {
 	for _, id := range r.Bits {
 		b := &d.Bits[id]
 		b.Seen, b.LastRow = min(b.Seen+1, manySeen), m.Rows
-		m.Fields[b.Field].Sources[b.Form].note(0)
+		m.Fields[b.Field].Novelty[b.Form].note(0)
 	}
 	for _, s := range r.strangers {
 		f := &m.Fields[s.field]
 		f.Wordy = f.Wordy || s.form == formWord || s.form == formNumeral
-		source := &f.Sources[s.form]
+		source := &f.Novelty[s.form]
 		if source.admits(s.key) && d.find(s.key) < 0 {
 			source.note(1)
+			if s.form == formWhole {
+				f.Cells = min(f.Cells+1, manyCells)
+			}
 			r.Bits = append(r.Bits, d.add(s, m.Rows))
 		}
 	}

@@ -11,11 +11,9 @@ const (
 
 	// A hypothesis is admitted if its gain beats the bar. Newborns that fail on their first new rows raise the bar
 	// and those that succeed lower it, so a noisy stream breeds few clusters and a clean one many.
-	startBar   float32 = 1
-	lowestBar  float32 = 0.5
-	highestBar float32 = 10
+	startBar, lowestBar, highestBar float32 = 1, 0.5, 10
 
-	trialRows   int8    = 4
+	trialRows           = 4
 	barRate     float32 = 0.1
 	trialMargin float32 = 0.05  // by which successes must outweigh failures
 	barRelax    float32 = 0.001 // towards startBar at each surprise, or a bar that admits nothing would stay
@@ -48,11 +46,12 @@ type space struct {
 // zeal is high while newborns prove right.
 func (s *space) zeal() float32 { return startBar / s.Bar }
 
-// effort scales the work that is spent on a surprise. Most of it would be wasted in a noisy stream, but what
-// looks like noise may be a rule yet to be found.
-func (s *space) effort() float32 {
-	const least = 0.1
-	return max(least, s.zeal()*s.zeal())
+// effort is the number of points that look at a surprise. Few do in a noisy stream, which a high bar or the need
+// to blunt the potentials betrays. Some always do, since what looks like noise may be a rule yet to be found.
+func (m *model) effort() float32 {
+	const least, blunt = 0.1, 0.7
+	zeal := m.Space.zeal() * min(1, m.Calibration.Sharpness.Value/blunt)
+	return max(least, zeal*zeal)
 }
 
 // reindex also merges clusters whose conditions have become equal, and drops those with no synapse left.
@@ -87,7 +86,7 @@ func (c *cluster) connect(added synapse) bool {
 	return c.Synapses.connect(added, abs(added.Weight.Potential), clusterReach)
 }
 
-// testClusters credits the clusters that fired on a new row, and moves the bar by how the newborns did.
+// testClusters credits the clusters that fired on a new row that was not settled, and moves the bar by how the newborns did.
 func (m *model) testClusters(r *reading) {
 	s, residual := &m.Space, m.nursery.residual
 	var verdict float32

@@ -119,13 +119,20 @@ func TestAnIgnoredFieldIsForgotten(t *testing.T) {
 }
 
 func TestUniqueReferencesNeitherFillTheDictionaryNorHurt(t *testing.T) {
-	set, random := planted(1, 10_000, 12, 3, threeRules), seeded(1)
-	referenced := generate("ref,"+strings.Join(set.Header[:12], ","), len(set.Records), func(i int) []string {
+	set, random := planted(1, 30_000, 9, 3, threeRules), seeded(1)
+	referenced := generate("ref,"+strings.Join(set.Header[:9], ","), len(set.Records), func(i int) []string {
 		return append([]string{fmt.Sprintf("R%x", random.Uint64())}, set.Records[i]...)
 	})
-	d := newDriver(t, nil)
-	wantAtLeast(t, "accuracy", referenced.accuracy(d.Follow(referenced.body())), set.accuracy(newDriver(t, nil).Follow(set.body()))-0.005)
-	if values := d.Memory.Describe().Counts["values"]; values > 1000 {
+	var accuracy [2]float64
+	var d *driver
+	for i, rows := range []table{set, referenced} {
+		cues, lessons := rows.split(2000)
+		d = newDriver(t, nil)
+		d.Learn(lessons.body())
+		accuracy[i] = cues.score(d)
+	}
+	wantAtLeast(t, "accuracy", accuracy[1], accuracy[0]-0.005)
+	if values := d.Memory.Describe().Counts["values"]; values > 9000 {
 		t.Errorf("the dictionary holds %d values", values)
 	}
 }
@@ -144,8 +151,7 @@ func TestAFullDictionaryKeepsWhatRecurs(t *testing.T) {
 		t.Errorf("counts are %v", counts)
 	}
 	d.Restart()
-	d.Query.Explain = true
-	if a := ask(d, `{"text": "my friend"}`); !strings.Contains(fmt.Sprint(a.Candidates[:2]), "kept") || d.Memory.Describe().Counts["labels"] != 2 {
+	if a := ask(d, `{"text": "old friend"}`); a.Label.Text != "kept" {
 		t.Errorf("%+v", a)
 	}
 }
@@ -236,7 +242,7 @@ func BenchmarkMillionNoiseRows(b *testing.B) {
 		if part%10 == 9 {
 			heap := heapMiB() - before
 			peak = max(peak, heap)
-			b.Logf("%.1f MiB, %.0f rows/s, %+v", heap, rate, d.Memory.Describe())
+			b.Logf("%.1f MiB, %.0f rows/s, %v", heap, rate, d.Memory.Describe().Counts)
 		}
 	}
 	atMost(b, "heap-MiB", peak, 64)

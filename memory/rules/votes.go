@@ -10,7 +10,9 @@ const (
 
 	hitGrades   = 5 // 1, 2, 3 to 4, 5 to 8, and more rows
 	doubtGrades = 3
-	standings   = int(forms) * int(origins) * int(roles) * hitGrades * doubtGrades
+
+	// In a field with this many distinct cells, each is a name rather than a category, and votes as a tag does.
+	manyCells = 64
 
 	standingRate float32 = 0.2
 	formRate     float32 = 0.2
@@ -104,20 +106,23 @@ func (m *model) appendVotes(votes []vote, from []int32) []vote {
 }
 
 func (m *model) vote(b *bit, id labelID, part role) vote {
-	r := &b.Record
+	r, f := &b.Record, b.Form
+	if f == formWhole && m.Fields[b.Field].Cells == manyCells {
+		f = formTag
+	}
 	hits, doubt := min(bits.Len32(r.Hits-1), hitGrades-1), int(r.Doubt+missDoubt-1)/missDoubt
-	standing := (((int(b.Form)*int(origins)+int(r.Origin))*int(roles)+int(part))*hitGrades+hits)*doubtGrades + doubt
+	standing := (((int(f)*int(origins)+int(r.Origin))*int(roles)+int(part))*hitGrades+hits)*doubtGrades + doubt
 	prior := originPrior[r.Origin]
 	prior += float32((1 - prior) * float32(hits) / hitGrades)
 	prior = float32(prior * rolePrior[part])
-	if b.Form == formWhole || b.Form == formAbsent {
+	if f == formWhole || f == formAbsent {
 		prior = float32(prior * m.Labels.rivalry)
 	}
-	worth := float32(prior * (1 + m.Trust.Forms[b.Form].Value))
+	worth := float32(prior * (1 + m.Trust.Forms[f].Value))
 	if standing < len(m.Trust.Standings) {
 		worth += m.Trust.Standings[standing].Value
 	}
-	return vote{id, uint16(standing), b.Form, prior, float32(max(0, min(worth, maxVote)) * m.Labels.spread)}
+	return vote{id, uint16(standing), f, prior, float32(max(0, min(worth, maxVote)) * m.Labels.spread)}
 }
 
 // judgeVotes learns from a new row what the votes on it were worth.
