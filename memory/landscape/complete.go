@@ -7,11 +7,13 @@ import (
 )
 
 const (
-	krigingDents = 48
+	krigingDents = 64
 	// Dents this many times the mean distance of the neighbours from the cue apart are half as alike as can be.
-	krigingRange = 4.0
+	krigingRange = 10
 	// A row is this much unlike itself, for its noise; a dent of many rows less so.
 	krigingNoise = 0.02
+	// When this many rows match a cue exactly, as they do in discrete data, other rows have nothing to add.
+	enoughMatches = 8
 	// leastPivot keeps the Cholesky factor of nearly equal dents finite.
 	leastPivot = 1e-6
 )
@@ -35,7 +37,7 @@ type gap struct {
 func (m *Memory) complete(s *scratch, point []float64) {
 	var near []index.Neighbour
 	if len(s.cue) > 0 {
-		near = s.NearestUnbiased(m.table, s.cue, krigingDents)
+		near = m.preferMatches(s.NearestUnbiased(m.table, s.cue, krigingDents))
 	}
 	gaps := s.kriging.gaps[:0]
 	for i, x := range point {
@@ -63,6 +65,17 @@ func (m *Memory) complete(s *scratch, point []float64) {
 			point[g.dimension] = min(max(g.base+g.sum, g.low), g.high)
 		}
 	}
+}
+
+func (m *Memory) preferMatches(near []index.Neighbour) []index.Neighbour {
+	matches, mass := 0, 0.0
+	for ; matches < len(near) && near[matches].Distance == 0; matches++ {
+		mass += m.Pressed[near[matches].Row].Mass
+	}
+	if mass >= enoughMatches*m.Unit {
+		return near[:matches]
+	}
+	return near
 }
 
 func (m *Memory) krigingWeights(s *scratch, near []index.Neighbour) []float64 {

@@ -14,7 +14,8 @@ type dent struct {
 	Centre []float64 `cbor:"centre"`
 	Mass   float64   `cbor:"mass"`
 	Spread float32   `cbor:"spread"` // the mean distance of its rows from its centre
-	Reach  float32   `cbor:"reach"`  // a cue within this distance is in its well
+	Reach  float32   `cbor:"reach"`  // a cue within this distance is in its well,
+	Fence  float32   `cbor:"fence"`  // unless it is farther than this from the dent's rows; 0 for no fence
 	Well   int32     `cbor:"well"`
 	Down   int32     `cbor:"down"` // the next dent towards the attractor, or none
 	Region int32     `cbor:"region"`
@@ -28,7 +29,7 @@ func (d *dent) bias() float32 { return float32(d.Spread / 2) }
 
 // holds says whether a cue at the given distance is in the dent's well.
 func (d *dent) holds(distance float32) bool {
-	return distance <= d.Reach || distance <= spreadReach*d.Spread
+	return (distance <= d.Reach || distance <= spreadReach*d.Spread) && (d.Fence == 0 || distance+d.Spread <= d.Fence)
 }
 
 // absorb merges in another dent at the given distance. It writes over the centre.

@@ -15,6 +15,8 @@ const (
 	spreadMass = 1.5
 	// No dent grows beyond this many times the mean mass, or one hub would swallow a category.
 	heaviestShare = 4
+	// In many dimensions the nearest dents are mostly full ones, so a row tries up to this many.
+	maxTakers = 32
 	// Values that agree to this relative error are the same value.
 	repeatError = 1e-12
 	// A new well reaches half way to its neighbour, which is this share of the squared distance.
@@ -71,7 +73,7 @@ func (m *Memory) admit(schema *row.Schema, r row.Row) {
 		m.Regions[i].Centre = padded(m.Regions[i].Centre, m.Space.dimensions(), 0)
 	}
 	m.table.Widen(len(origins))
-	m.Schedule.meetField(m.Rows, len(m.Pressed))
+	m.Schedule.meetField(m.Rows, len(m.Pressed)+len(m.Probes))
 }
 
 // points yields the point of every dent, well and probe.
@@ -90,19 +92,26 @@ func (m *Memory) points(yield func(*[]float64) bool) {
 
 // press puts a row, whose cue is in s, into the landscape. It returns the dent that holds the row.
 func (m *Memory) press(s *scratch, fresh *dent) int32 {
-	fresh.Well, fresh.Down, fresh.Reach = none, none, m.Gap
-	if near := s.Nearest(m.table, s.cue, 1); len(near) > 0 {
-		at := near[0].Row
-		nearest, distance := &m.Pressed[at], s.Distance(at)
-		if m.takes(nearest, fresh, distance) {
-			nearest.absorb(fresh, distance, m.Space.Window)
-			s.scaled = m.Space.scaled(nearest.Centre, s.scaled)
-			m.table.Move(int(at), s.scaled, nearest.bias())
-			m.credit(nearest, 0)
-			return at
+	fresh.Well, fresh.Down, fresh.Reach, fresh.Fence = none, none, m.Gap, m.Fence
+	near := s.Nearest(m.table, s.cue, min(1+len(s.cue)/2, maxTakers))
+	for _, n := range near {
+		d, distance := &m.Pressed[n.Row], s.Distance(n.Row)
+		if d.Well == m.Pressed[near[0].Row].Well && m.takes(d, fresh, distance) {
+			d.absorb(fresh, distance, m.Space.Window)
+			s.scaled = m.Space.scaled(d.Centre, s.scaled)
+			m.table.Move(int(n.Row), s.scaled, d.bias())
+			m.credit(d, 0)
+			return n.Row
 		}
-		if nearest.holds(distance) {
-			fresh.Well, fresh.Down, fresh.Reach, fresh.Label = nearest.Well, at, nearest.Reach, nearest.Label
+		if !m.isFull(d) {
+			break
+		}
+	}
+	if len(near) > 0 {
+		at := near[0].Row
+		if nearest, distance := &m.Pressed[at], s.Distance(at); nearest.holds(distance) {
+			fresh.Well, fresh.Down, fresh.Label = nearest.Well, at, nearest.Label
+			fresh.Reach, fresh.Fence = nearest.Reach, nearest.Fence
 		} else if m.sigma == 0 && m.Gap > 0 {
 			fresh.Reach = max(m.Gap, halfWay*distance)
 		}
@@ -129,7 +138,7 @@ func (m *Memory) takes(d, fresh *dent, distance float32) bool {
 	switch {
 	case m.sigma > 0 && distance < sigmaMerge, distance < repeatError && slices.EqualFunc(d.Centre, fresh.Centre, same):
 		return true
-	case m.Tally.MergedDents == 0 || m.sigma > 0 || d.Mass+m.Unit > m.heaviest():
+	case m.Tally.MergedDents == 0 || m.sigma > 0 || m.isFull(d) || !d.holds(distance) && d.Fence > 0:
 		return false
 	case rows > spreadMass && float64(distance)*(rows-1) <= spreadReach*float64(d.Spread)*(rows+1):
 		return true // the factors allow for a centre that rests on few rows
@@ -138,6 +147,8 @@ func (m *Memory) takes(d, fresh *dent, distance float32) bool {
 }
 
 func same(x, y float64) bool { return math.Abs(x-y) <= repeatError*math.Abs(x) }
+
+func (m *Memory) isFull(d *dent) bool { return d.Mass+m.Unit > m.heaviest() }
 
 func (m *Memory) heaviest() float64 { return max(2*m.Unit, heaviestShare*m.Total/MaxDents) }
 

@@ -64,25 +64,26 @@ func noAttractor(id int) error {
 	return api.Errorf(api.CodeNotFound, "there is no attractor %d; it has faded away or never existed", id)
 }
 
-// settleNames gives each label to the well that holds most of it. A well that gets several shows the heaviest.
+// settleNames gives each label to the well that holds most of it. A well that gets several shows the one that it
+// had, or else the heaviest.
 func (d *draft) settleNames() {
 	var overlaps []overlap
-	for _, t := range d.Pressed {
-		if t.Label != 0 {
+	for i := range d.Pressed {
+		if t := &d.Pressed[i]; t.Label != 0 {
 			overlaps = append(overlaps, overlap{t.Label, t.Well, t.Mass})
 		}
 	}
-	for i := range d.Wells {
-		d.Wells[i].Label = 0
-	}
-	names := map[int]string{}
+	names, shown := map[int]string{}, make([]int, len(d.Wells))
 	for _, o := range summed(overlaps) {
 		if _, placed := names[o.old]; !placed {
 			names[o.old] = d.Names[o.old]
-			if w := &d.Wells[o.well]; w.Label == 0 {
-				w.Label = o.old
+			if shown[o.well] == 0 || o.old == d.Wells[o.well].Label {
+				shown[o.well] = o.old
 			}
 		}
+	}
+	for i, label := range shown {
+		d.Wells[i].Label = label
 	}
 	d.Names = names
 }

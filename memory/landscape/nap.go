@@ -36,9 +36,10 @@ type schedule struct {
 	NewField int64 `cbor:"new_field"` // the rows before the latest new field that hastened the naps
 }
 
-// meetField brings naps forward for a new field. It does so seldom enough that their cost stays in proportion.
-func (s *schedule) meetField(rows int64, dents int) {
-	if rows-s.NewField >= int64(dents/2) {
+// meetField brings naps forward for a new field. It does so seldom enough that their cost, which grows
+// with the points that the memory holds, stays in proportion.
+func (s *schedule) meetField(rows int64, points int) {
+	if rows-s.NewField >= int64(points/4) {
 		s.NewField, s.Due = rows, rows+2
 	}
 }
@@ -116,17 +117,20 @@ func (d *draft) consolidate(regroup bool) {
 	d.arrange(centres)
 
 	var graph [][]index.Neighbour
-	switch {
-	case regroup && d.sigma > 0:
-		d.groupByDescent(s)
-	case regroup:
+	full := len(d.Pressed) >= MaxDents
+	if regroup && d.sigma == 0 {
 		graph = d.graph(s, grouping.Neighbours)
 		d.groupByFlow(s, flat, graph)
+	} else if full {
+		graph = d.graph(s, partners)
 	}
-	if len(d.Pressed) >= MaxDents {
-		if graph == nil {
-			graph = d.graph(s, partners)
-		}
+	if regroup && d.sigma > 0 {
+		d.groupByDescent(s)
+	}
+	if graph != nil && d.sigma == 0 {
+		d.setFences(s, graph)
+	}
+	if full {
 		d.shrink(graph, centres)
 		_, centres = d.scaledCentres()
 		d.arrange(centres)

@@ -16,8 +16,8 @@ const (
 	topRung   = 0.25
 	// leastRadius keeps the energy of an exact repeat finite, and above rounding errors.
 	leastRadius = 1e-9
-	// Beyond the probes' energies, novelty goes on changing over at least this much energy.
-	leastTail = 1e-3
+	// Beyond the probes' energies, novelty goes on changing over an energy within these bounds.
+	leastTail, mostTail = 1e-3, 1
 )
 
 // gauge turns a cue's surroundings into a rank.
@@ -151,7 +151,7 @@ func (g *gauge) rank(energy float64) float64 {
 		}
 		return float64(i+1) / float64(n+1)
 	}
-	tail := max(known[n-1]-known[n/2], leastTail)
+	tail := min(max(known[n-1]-known[n/2], leastTail), mostTail)
 	switch above, _ := slices.BinarySearch(known, energy); above {
 	case 0:
 		return rankOf(0) * tail / (tail + (known[0] - energy))

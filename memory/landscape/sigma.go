@@ -12,7 +12,7 @@ import (
 // of length. These are squared distances in that unit.
 const (
 	sigmaMerge   = 1.0 / 64 // a row this near a dent joins it
-	sigmaSettled = 1.0 / 16 // a particle this near a point whose well is known shares that well
+	sigmaSettled = 1.0 / 16 // a particle this near an attractor is bound for it
 	sigmaMinimum = 1.0 / 4  // minima this near each other are one
 	sigmaGap     = 2        // two dents farther apart than this have a ridge between them
 	sigmaHorizon = 16       // a dent this much farther than the nearest has no pull
@@ -27,7 +27,6 @@ type particle struct {
 	at      []float64
 	pull    []float64 // towards the mean of the dents, weighed by their depth here
 	nearest int32     // dent
-	gap     float32   // the distance of that dent
 }
 
 func newParticle(from []float64) *particle {
@@ -58,16 +57,16 @@ func (m *Memory) descend(s *scratch, p *particle, goOn func() bool) bool {
 func (m *Memory) feel(s *scratch, p *particle) {
 	s.cue = m.Space.cue(p.at, s.cue)
 	s.All(m.table, s.cue)
-	p.gap = math.MaxFloat32
+	gap := float32(math.MaxFloat32)
 	for i := range int32(len(m.Pressed)) {
-		if distance := s.Distance(i); distance < p.gap {
-			p.nearest, p.gap = i, distance
+		if distance := s.Distance(i); distance < gap {
+			p.nearest, gap = i, distance
 		}
 	}
 	clear(p.pull)
 	total := 0.0
 	for i := range m.Pressed {
-		if excess := s.Distance(int32(i)) - p.gap; excess < sigmaHorizon {
+		if excess := s.Distance(int32(i)) - gap; excess < sigmaHorizon {
 			depth := float64(m.Pressed[i].Mass / m.Total * exact.Exp(-float64(excess)))
 			total += depth
 			for j, x := range m.Pressed[i].Centre {
@@ -98,9 +97,7 @@ func (d *draft) groupByDescent(s *scratch) {
 	for i := range d.Pressed {
 		p := newParticle(d.Pressed[i].Centre)
 		d.descend(s, p, func() bool {
-			if p.gap < sigmaSettled {
-				groups[i] = groups[p.nearest]
-			}
+			groups[i] = groups[p.nearest] // from here on it would follow that dent
 			return groups[i] == none
 		})
 		if groups[i] == none {

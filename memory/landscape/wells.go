@@ -75,7 +75,7 @@ func (d *draft) regroup(groups []int32, centres [][]float64) {
 	kept := make([]bool, len(old))
 	for _, o := range overlaps {
 		if w := &d.Wells[o.well]; w.ID == 0 && !kept[o.old] {
-			w.ID, kept[o.old] = old[o.old].ID, true
+			w.ID, w.Label, kept[o.old] = old[o.old].ID, old[o.old].Label, true
 		}
 	}
 	for i := range d.Wells {
