@@ -15,7 +15,7 @@ const (
 	// deviations in all. There is one only if that ratio is below alikeRatio, as it is from about 30 dimensions.
 	fenceQuantile = 0.95
 	alikeRatio    = 1.25
-	leastMargin   = 1.1 // for the drift of distances as dents merge, until the next nap
+	leastMargin   = 1.18 // for the drift of distances as dents merge, until the next nap
 )
 
 // setFences bounds the wells in many dimensions.
