@@ -69,8 +69,8 @@ func (d *dictionary) reindex() {
 	}
 }
 
-// probe returns the entry of the table that holds a key, or would. It takes a third of the time of a map, which
-// would hash the key again.
+// probe returns the entry of the table that holds a key, or would. A map would hash the key again, for every
+// cell of every row.
 func (d *dictionary) probe(key uint64) *int32 {
 	for at := key >> 32; ; at++ {
 		if entry := &d.table[at&uint64(len(d.table)-1)]; *entry == 0 || d.Bits[*entry-1].Key == key {

@@ -51,6 +51,7 @@ func (m *model) startOver() {
 	m.Window.keepNewest(m.Drift.Calm)
 	m.Drift.Excess, m.Drift.Watched, m.Drift.Calm, m.Space.Bar = 0, 0, m.Rows, startBar
 	m.Tally.DriftAlarms++
+	m.cutSoon()
 	for i := range m.Space.Clusters {
 		m.Space.Clusters[i].Merit = 0
 		m.Space.Clusters[i].Synapses.scale(driftFade)

@@ -54,8 +54,12 @@ func (m *Memory) Learn(schema *row.Schema, taught row.Row) (napDue bool) {
 	m.welcome(r)
 	n.lesson.Pattern, n.lesson.Values, n.lesson.Number = r.Pattern, r.values, m.Rows
 	n.lesson.Run = m.Drift.follow(n.lesson.Labels)
-	if surprise := m.study(r, &n.lesson); n.lesson.Run == 0 {
+	surprise := m.study(r, &n.lesson)
+	if n.lesson.Run == 0 {
 		m.Drift.watch(surprise, m.Rows)
+	}
+	if surprise > mistaken {
+		m.noticeChange(n.lesson.Values)
 	}
 	return m.napDue()
 }

@@ -195,6 +195,22 @@ func TestFieldsAndLabelsMayAppearMidStream(t *testing.T) {
 	wantAtLeast(t, "accuracy", cues.score(d), 0.95)
 }
 
+func TestAConstantNumberMayStartToMatter(t *testing.T) {
+	d, random := newDriver(t, nil), seeded(1)
+	flagged := func(rows, odds int) table {
+		return generate("x,y,flag", rows, func(int) []string {
+			record := blobs(random.Uint64(), 1, 2).Records[0]
+			if odds > 0 && random.IntN(odds) == 0 {
+				return append(record[:2], "1", "flagged")
+			}
+			return slices.Insert(record, 2, "7")
+		})
+	}
+	d.Learn(flagged(4200, 0).body())
+	d.Learn(flagged(1000, 30).body())
+	wantAtLeast(t, "accuracy on flagged rows", flagged(100, 1).score(d), 0.95)
+}
+
 func TestAWildNumberDoesNotSetTheScale(t *testing.T) {
 	d := newDriver(t, nil)
 	d.Learn(memtest.CSV("x,y,label\n1e100,-1e100,0/0\n"))

@@ -15,8 +15,7 @@ const (
 	cutSample = 512     // rows from which the edges are taken
 	firstCut  = 4       // rows before the first cut
 	cutGrowth = 4       // each wait is so many times the last, up to a window's length
-	// A new column waits for its first cut until this part of the window has been replaced, because a cut
-	// reindexes all of it.
+	// An unplanned cut waits for one row in so many of the window, since it goes over all of them.
 	cutDelay = 16
 	// One value in so many, at either end, is pulled in before the scale is taken, or a single wild one would set it.
 	outlierOdds = 200
@@ -27,7 +26,7 @@ const (
 type column struct {
 	Field int32     `cbor:"field"`
 	Edges []float64 `cbor:"edges"` // ascending; bin b starts at edge b-1
-	Mean  float64   `cbor:"mean"`
+	Mean  float64   `cbor:"mean"`  // without edges, the one value that it has held
 	Scale float64   `cbor:"scale"` // one over the standard deviation
 
 	ladder *[index.MaxBins]float64 // the edges, padded with a value that no number reaches
@@ -42,13 +41,28 @@ type numbers struct {
 // addColumns registers the columns of a field, and returns the first.
 func (m *model) addColumns(field int32, width int) int32 {
 	n := &m.Numbers
-	soon := max(firstCut, int64(len(m.Window.Rows)/cutDelay))
-	if len(n.Columns) == 0 || m.Rows+soon < n.NextCut {
+	n.Columns = append(n.Columns, slices.Repeat([]column{{Field: field, ladder: noEdges}}, width)...)
+	m.cutSoon()
+	return int32(len(n.Columns) - width)
+}
+
+// cutSoon brings the next cut forward, and starts the waits between cuts afresh.
+func (m *model) cutSoon() {
+	n, soon := &m.Numbers, max(firstCut, int64(len(m.Window.Rows)/cutDelay))
+	if n.NextCut < m.Rows || n.NextCut == 0 || m.Rows+soon < n.NextCut {
 		n.NextCut = m.Rows + soon
 	}
 	n.Wait = soon * (cutGrowth - 1)
-	n.Columns = append(n.Columns, slices.Repeat([]column{{Field: field, ladder: noEdges}}, width)...)
-	return int32(len(n.Columns) - width)
+}
+
+// noticeChange cuts soon if a row has a new value in a column that had been constant. In a short window the next
+// cut is near anyway.
+func (m *model) noticeChange(values []float64) {
+	for i, x := range values {
+		if c := &m.Numbers.Columns[i]; len(c.Edges) == 0 && x != c.Mean && x != missing && len(m.Window.Rows) > cutSample {
+			m.cutSoon()
+		}
+	}
 }
 
 func (n *numbers) bins(column int) int { return len(n.Columns[column].Edges) + 1 }
@@ -131,11 +145,15 @@ func (m *model) cut() (changed []recutting) {
 			}
 		}
 		slices.Sort(sample)
-		if c := (column{Field: old.Field, Edges: edgesOf(sample, bins)}); len(c.Edges) > 0 {
+		c := column{Field: old.Field, Edges: edgesOf(sample, bins), ladder: noEdges}
+		if len(c.Edges) > 0 {
 			if c.standardise(sample); !old.resembles(&c) {
 				c.ladder = ladderOf(c.Edges)
 				changed = append(changed, recutting{at, c})
 			}
+		} else if len(old.Edges) == 0 && len(sample) > 0 && sample[0] != old.Mean {
+			c.Mean = sample[0]
+			changed = append(changed, recutting{at, c})
 		}
 	}
 	return changed

@@ -24,7 +24,7 @@ type field struct {
 	Wordy   bool           `cbor:"wordy"`   // it has held a phrase, so its cells are also read word by word
 	Cells   uint8          `cbor:"cells"`   // distinct ones, up to manyCells
 	Column  int32          `cbor:"column"`  // its first, if Width is not 0
-	Width   int32          `cbor:"width"`
+	Width   int32          `cbor:"width"`   // how many columns it has
 	Novelty [forms]novelty `cbor:"novelty"`
 }
 

@@ -86,7 +86,8 @@ func (c *cluster) connect(added synapse) bool {
 	return c.Synapses.connect(added, abs(added.Weight.Potential), clusterReach)
 }
 
-// testClusters credits the clusters that fired on a new row that was not settled, and moves the bar by how the newborns did.
+// testClusters credits the clusters that fired on a new row that was not settled, and moves the bar by how the
+// newborns did.
 func (m *model) testClusters(r *reading) {
 	s, residual := &m.Space, m.nursery.residual
 	var verdict float32
