@@ -14,8 +14,8 @@ type dent struct {
 	Centre []float64 `cbor:"centre"`
 	Mass   float64   `cbor:"mass"`
 	Spread float32   `cbor:"spread"` // the mean distance of its rows from its centre
-	Reach  float32   `cbor:"reach"`  // a cue within this distance is in its well,
-	Fence  float32   `cbor:"fence"`  // unless it is farther than this from the dent's rows; 0 for no fence
+	Reach  float32   `cbor:"reach"`  // a cue within this distance is in its well
+	Pitch  float32   `cbor:"pitch"`  // the distance between neighbouring rows around it
 	Well   int32     `cbor:"well"`
 	Down   int32     `cbor:"down"` // the next dent towards the attractor, or none
 	Region int32     `cbor:"region"`
@@ -26,11 +26,6 @@ type dent struct {
 // bias is added to a dent's distance from anything. Without it a heavy dent, whose rows' noise has averaged out,
 // would be near everything.
 func (d *dent) bias() float32 { return float32(d.Spread / 2) }
-
-// holds says whether a cue at the given distance is in the dent's well.
-func (d *dent) holds(distance float32) bool {
-	return (distance <= d.Reach || distance <= spreadReach*d.Spread) && (d.Fence == 0 || distance+d.Spread <= d.Fence)
-}
 
 // absorb merges in another dent at the given distance. It writes over the centre.
 func (d *dent) absorb(other *dent, distance float32, window int) {

@@ -92,7 +92,8 @@ type state struct {
 	Pressed []dent   `cbor:"dents"` // Dents is the method that lists them
 	Regions []region `cbor:"regions"`
 	Gap     float32  `cbor:"gap"`   // the reach of a well that a row has just opened
-	Fence   float32  `cbor:"fence"` // and its fence
+	Pitch   float32  `cbor:"pitch"` // the median of the dents'
+	Fence   float32  `cbor:"fence"` // in pitches; 0 for none
 	Cheap   float64  `cbor:"cheap"` // the cost below which a merge need not wait for the table to fill
 
 	Wells  []well         `cbor:"wells"`

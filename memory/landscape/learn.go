@@ -92,7 +92,7 @@ func (m *Memory) points(yield func(*[]float64) bool) {
 
 // press puts a row, whose cue is in s, into the landscape. It returns the dent that holds the row.
 func (m *Memory) press(s *scratch, fresh *dent) int32 {
-	fresh.Well, fresh.Down, fresh.Reach, fresh.Fence = none, none, m.Gap, m.Fence
+	fresh.Well, fresh.Down, fresh.Reach = none, none, m.Gap
 	near := s.Nearest(m.table, s.cue, min(1+len(s.cue)/2, maxTakers))
 	for _, n := range near {
 		d, distance := &m.Pressed[n.Row], s.Distance(n.Row)
@@ -109,9 +109,9 @@ func (m *Memory) press(s *scratch, fresh *dent) int32 {
 	}
 	if len(near) > 0 {
 		at := near[0].Row
-		if nearest, distance := &m.Pressed[at], s.Distance(at); nearest.holds(distance) {
+		if nearest, distance := &m.Pressed[at], s.Distance(at); m.holds(nearest, distance) {
 			fresh.Well, fresh.Down, fresh.Label = nearest.Well, at, nearest.Label
-			fresh.Reach, fresh.Fence = nearest.Reach, nearest.Fence
+			fresh.Reach, fresh.Pitch = nearest.Reach, nearest.Pitch
 		} else if m.sigma == 0 && m.Gap > 0 {
 			fresh.Reach = max(m.Gap, halfWay*distance)
 		}
@@ -138,12 +138,12 @@ func (m *Memory) takes(d, fresh *dent, distance float32) bool {
 	switch {
 	case m.sigma > 0 && distance < sigmaMerge, distance < repeatError && slices.EqualFunc(d.Centre, fresh.Centre, same):
 		return true
-	case m.Tally.MergedDents == 0 || m.sigma > 0 || m.isFull(d) || !d.holds(distance) && d.Fence > 0:
+	case m.Tally.MergedDents == 0 || m.sigma > 0 || m.isFull(d) || m.fencedOut(d, distance):
 		return false
 	case rows > spreadMass && float64(distance)*(rows-1) <= spreadReach*float64(d.Spread)*(rows+1):
 		return true // the factors allow for a centre that rests on few rows
 	}
-	return mergeCost(d.Mass, m.Unit, distance) < m.Cheap && d.holds(distance) && m.Wells[d.Well].ID <= m.Schedule.LastID
+	return mergeCost(d.Mass, m.Unit, distance) < m.Cheap && m.holds(d, distance) && m.Wells[d.Well].ID <= m.Schedule.LastID
 }
 
 func same(x, y float64) bool { return math.Abs(x-y) <= repeatError*math.Abs(x) }

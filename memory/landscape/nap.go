@@ -116,21 +116,19 @@ func (d *draft) consolidate(regroup bool) {
 	flat, centres := d.scaledCentres()
 	d.arrange(centres)
 
-	var graph [][]index.Neighbour
-	full := len(d.Pressed) >= MaxDents
+	k := partners
 	if regroup && d.sigma == 0 {
-		graph = d.graph(s, grouping.Neighbours)
-		d.groupByFlow(s, flat, graph)
-	} else if full {
-		graph = d.graph(s, partners)
+		k = grouping.Neighbours
 	}
-	if regroup && d.sigma > 0 {
+	graph := d.graph(s, k)
+	switch {
+	case d.sigma > 0 && regroup:
 		d.groupByDescent(s)
+	case regroup:
+		d.groupByFlow(s, flat, graph)
 	}
-	if graph != nil && d.sigma == 0 {
-		d.setFences(s, graph)
-	}
-	if full {
+	d.measurePitches(graph)
+	if len(d.Pressed) >= MaxDents {
 		d.shrink(graph, centres)
 		_, centres = d.scaledCentres()
 		d.arrange(centres)

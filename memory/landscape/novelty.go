@@ -43,10 +43,10 @@ func (m *Memory) shells(s *scratch, near []index.Neighbour) []shell {
 	return s.shells
 }
 
-// shellsWithout returns the k dents that would be nearest to a probe had it not been learned. A centre is drawn
+// shellsWithout returns the dents that would be nearest to a probe had it not been learned. A centre is drawn
 // towards its own rows, and in many dimensions that would make every fresh row look odd beside them.
-func (m *Memory) shellsWithout(s *scratch, p *probe, k int) []shell {
-	shells := m.shells(s, m.near(s, p.Point, k+1))
+func (m *Memory) shellsWithout(s *scratch, p *probe) []shell {
+	shells := m.shells(s, m.near(s, p.Point, nearDents+1))
 	own := slices.IndexFunc(shells, func(sh shell) bool { return sh.dent == p.Dent })
 	if own >= 0 && len(m.Pressed) > 1 {
 		sh := shells[own]
@@ -61,7 +61,7 @@ func (m *Memory) shellsWithout(s *scratch, p *probe, k int) []shell {
 			shells = slices.Insert(shells, at, sh)
 		}
 	}
-	return shells[:min(k, len(shells))]
+	return shells[:min(nearDents, len(shells))]
 }
 
 // leaveOut takes a row at some distance out of a dent or region. It returns the row's distance from what is left
@@ -126,16 +126,16 @@ func (m *Memory) energy(s *scratch, near []shell, own *probe) float64 {
 	return root * exact.Log(l.sum/float64(l.rungs))
 }
 
-// calibrate takes the probes' energies.
+// calibrate takes the probes' energies, and places the fence.
 func (d *draft) calibrate(s *scratch) {
-	d.Gauge = gauge{FirstRung: min(1/d.Total, 1.0/2)}
-	energies := make([]float64, len(d.Probes))
+	d.Gauge = gauge{FirstRung: min(1/d.Total, 1.0/2), Energies: make([]float64, len(d.Probes))}
+	nearest := make([]shell, len(d.Probes))
 	for i := range d.Probes {
-		p := &d.Probes[i]
-		energies[i] = d.energy(s, d.shellsWithout(s, p, nearDents), p)
+		shells := d.shellsWithout(s, &d.Probes[i])
+		d.Gauge.Energies[i], nearest[i] = d.energy(s, shells, &d.Probes[i]), shells[0]
 	}
-	slices.Sort(energies)
-	d.Gauge.Energies = energies
+	slices.Sort(d.Gauge.Energies)
+	d.placeFence(nearest)
 }
 
 // rank places an energy among the probes', between 0 and 1. It rises with the energy even beyond them.

@@ -119,7 +119,7 @@ func (r *recaller) fill(values, point []float64) {
 func (m *Memory) fall(s *scratch, near []shell) int32 {
 	inside := func(sh shell) bool {
 		distance := s.Distance(sh.dent)
-		return m.Pressed[sh.dent].holds(distance) || m.sigma > 0 && distance <= sigmaHorizon
+		return m.holds(&m.Pressed[sh.dent], distance) || m.sigma > 0 && distance <= sigmaHorizon
 	}
 	if !inside(near[0]) {
 		return none

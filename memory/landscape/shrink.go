@@ -69,7 +69,7 @@ func (d *draft) merge(a, b int32, distance float32) {
 	stays, goes := &d.Pressed[a], &d.Pressed[b]
 	if goes.Mass > stays.Mass {
 		stays.Well, goes.Well = goes.Well, stays.Well
-		stays.Label, stays.Reach, stays.Fence = goes.Label, goes.Reach, goes.Fence
+		stays.Label, stays.Reach, stays.Pitch = goes.Label, goes.Reach, goes.Pitch
 	}
 	stays.Centre = slices.Clone(stays.Centre)
 	stays.absorb(goes, distance, d.Space.Window)
