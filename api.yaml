@@ -14,10 +14,11 @@ paths:
   /healthz:
     get:
       operationId: health
-      summary: Says that the server is up.
+      summary: Says that the server is up, and that no write to its disk has failed.
       security: []
       responses:
         "200": {description: Up., content: {application/json: {schema: {$ref: "#/components/schemas/Health"}}}}
+        default: {$ref: "#/components/responses/Problem"}
   /api.yaml:
     get:
       operationId: contract

@@ -35,7 +35,7 @@ type backupMemory struct {
 // writer holds no memory up. After an error, what was written does not pass for a backup. While a memory is damaged
 // it writes nothing.
 func (e *Engine) Backup(w io.Writer) error {
-	memories := e.Memories()
+	memories, definitions := e.Memories(), e.store.Definitions()
 	for _, m := range memories {
 		if _, err := m.currentSchema(); err != nil {
 			return err
@@ -46,9 +46,12 @@ func (e *Engine) Backup(w io.Writer) error {
 		return err
 	}
 	for _, m := range memories {
+		if definitions[m.id] == nil {
+			continue // deleted meanwhile
+		}
 		snapshot, err := m.snapshotBetweenRequests()
 		if err == nil {
-			err = memory.Encode(zipped, backupMemory{encode(m.definition), e.store.History(m.id), snapshot})
+			err = memory.Encode(zipped, backupMemory{definitions[m.id], e.store.History(m.id), snapshot})
 		}
 		if err != nil {
 			return err

@@ -14,10 +14,13 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/basindb/basin/api"
 	"github.com/basindb/basin/engine"
+	"github.com/basindb/basin/internal/memtest"
 	"github.com/basindb/basin/internal/testbed"
 	"github.com/basindb/basin/memory"
 	"github.com/basindb/basin/migrations"
+	"github.com/basindb/basin/row"
 	"github.com/basindb/basin/storage"
 )
 
@@ -110,18 +113,18 @@ func outcome(t testing.TB, dir string, held map[string][]float64) string {
 	e, err := engine.Open(store, []memory.Kind{plainLedger}, testbed.Quiet)
 	testbed.Check(t, err)
 	defer e.Close()
-	result := "harmless"
+	damaged := 0
 	for name, want := range held {
 		m, err := e.Memory(name)
 		testbed.Check(t, err)
 		switch got, err := contents(m); {
 		case err != nil && strings.Contains(err.Error(), dir) && strings.Contains(err.Error(), fmt.Sprintf("%q is damaged", name)):
-			result = "reported"
+			damaged++
 		case err != nil || !slices.Equal(got, want):
 			t.Errorf("%s holds %d numbers for %d, with the error %v", name, len(got), len(want), err)
 		}
 	}
-	return result
+	return []string{"harmless", "one-reported", "several-reported"}[min(damaged, 2)]
 }
 
 // damageEachFile flips a bit in, and cuts off, each file so many times, and counts the outcomes.
@@ -147,7 +150,11 @@ func damageEachFile(t testing.TB, times int) map[string]int {
 			} else {
 				testbed.Check(t, os.Truncate(path, int64(offset)))
 			}
-			if outcomes[outcome(t, dir, held)]++; t.Failed() {
+			result := outcome(t, dir, held)
+			if result == "several-reported" && i%2 == 0 && filepath.Ext(name) == ".vlog" {
+				t.Error("one damaged value harmed several memories")
+			}
+			if outcomes[result]++; t.Failed() {
 				t.Fatalf("with %s damaged at %d (cut off: %v)", name, offset, i%2 == 1)
 			}
 		}
@@ -157,7 +164,7 @@ func damageEachFile(t testing.TB, times int) map[string]int {
 
 func TestDamageIsHarmlessOrReported(t *testing.T) {
 	t.Parallel()
-	if outcomes := damageEachFile(t, 3); len(outcomes) != 3 {
+	if outcomes := damageEachFile(t, 3); len(outcomes) != 4 {
 		t.Errorf("not every outcome came up: %v", outcomes)
 	}
 }
@@ -175,12 +182,13 @@ func TestRepairKeepsWhatIsGood(t *testing.T) {
 	dir := t.TempDir()
 	img.lay(t, dir)
 	// The last entry of c, and the only snapshot of b.
-	flipBitAt(t, dir+"/journal/000002.vlog", int64(len(img["journal/000002.vlog"].data)-100))
-	flipBitAt(t, dir+"/snapshots/000001.vlog", int64(len(img["snapshots/000001.vlog"].data)-100))
-	store, err := migrations.Open(dir, testbed.Quiet)
-	testbed.Check(t, err)
-	found, err := engine.Repair(store, []memory.Kind{plainLedger})
-	testbed.Check(t, errors.Join(err, store.Close()))
+	journal := slices.Max(slices.DeleteFunc(slices.Collect(maps.Keys(img)), func(name string) bool {
+		return !strings.HasPrefix(name, "journal/0") || !strings.HasSuffix(name, ".vlog")
+	}))
+	for _, name := range []string{journal, "snapshots/000001.vlog"} {
+		flipBitAt(t, filepath.Join(dir, name), int64(len(img[name].data)-100))
+	}
+	found := repair(t, dir, plainLedger)
 	if a, b, c := found[0], found[1], found[2]; a.Damage != nil || !errors.Is(b.Damage, storage.ErrCorrupt) || b.Rows != 0 || c.End-c.Kept != 1 {
 		t.Errorf("found %+v", found)
 	}
@@ -188,4 +196,55 @@ func TestRepairKeepsWhatIsGood(t *testing.T) {
 	if got := outcome(t, dir, held); got != "harmless" {
 		t.Errorf("after the repair: %s", got)
 	}
+}
+
+// repair runs a repair with the given kind.
+func repair(t *testing.T, dir string, kind memory.Kind) []engine.Finding {
+	store, err := migrations.Open(dir, testbed.Quiet)
+	testbed.Check(t, err)
+	found, err := engine.Repair(store, []memory.Kind{kind})
+	testbed.Check(t, errors.Join(err, store.Close()))
+	return found
+}
+
+func TestRepairKeepsTheLatestSettings(t *testing.T) {
+	bed := openLedgers(t, "m")
+	bed.Learn("m", numbers(series(0, 500)...))
+	testbed.Check(t, bed.Memory("m").Change(api.SettingsChange{Fields: map[string]api.FieldType{"secret": api.FieldTypeIgnore}}))
+	bed.Stop()
+	flipBitAt(t, bed.Dir+"/snapshots/000001.vlog", 1000)
+	repair(t, bed.Dir, plainLedger)
+	bed.Start()
+	bed.Learn("m", memtest.JSON(`{"n":1,"secret":2}`))
+	expectContents(t, bed.Memory("m"), 1)
+}
+
+func TestRepairLeavesSoundDataThatItCannotLoad(t *testing.T) {
+	bed := openLedgers(t, "m")
+	bed.Learn("m", numbers(1))
+	bed.Stop()
+	unable := plainLedger
+	unable.New = func(api.Settings) memory.Memory { return &unrestorable{} }
+	if found := repair(t, bed.Dir, unable); !found[0].Beyond {
+		t.Errorf("found %+v", found)
+	}
+	bed.Start()
+	expectContents(t, bed.Memory("m"), 1)
+}
+
+type unrestorable struct{ ledger }
+
+func (*unrestorable) Restore(*row.Schema, []byte) error { return testbed.ErrInjected }
+
+func TestASleepKeepsTheJournalIfItsSnapshotDoesNotLoad(t *testing.T) {
+	unable := plainLedger
+	unable.New = func(api.Settings) memory.Memory { return &unrestorable{ledger{pause: func() {}}} }
+	bed := testbed.Open(t, t.TempDir(), unable)
+	m := bed.Create("m", ledgerSettings)
+	bed.Learn("m", numbers(1))
+	if m.Sleep(&api.SleepReport{}) == nil {
+		t.Error("the sleep succeeded")
+	}
+	bed.Crash()
+	expectContents(t, testbed.Open(t, bed.Dir, plainLedger).Memory("m"), 1, sleepMark)
 }

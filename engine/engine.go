@@ -45,12 +45,13 @@ type Store interface {
 	Journal
 	Definitions() map[storage.ID][]byte
 	Define(definition []byte) (storage.ID, error)
+	Redefine(id storage.ID, definition []byte) error
 	Drop(storage.ID) error
 	Snapshot(storage.ID) (snapshot []byte, position uint64, err error)
 	SaveSnapshot(id storage.ID, position uint64, snapshot []byte) error
 	History(storage.ID) []byte
 	Keys() []byte
-	Reclaim() (moved bool, err error)
+	Reclaim() (storage.Moved, error)
 }
 
 // Engine holds the memories of one store. It is safe for concurrent use.
@@ -68,6 +69,7 @@ type Engine struct {
 
 	reclaiming sync.Mutex
 	litter     chan struct{} // says that there may be space to reclaim
+	cramped    atomic.Bool   // a write has been refused for want of space
 	stop       chan struct{}
 	sweeper    sync.WaitGroup
 }
@@ -77,6 +79,8 @@ type definition struct {
 	Name      string       `cbor:"name"`
 	Settings  api.Settings `cbor:"settings"`
 	CreatedAt time.Time    `cbor:"created_at"`
+	// Latest are the settings as last changed, with which a memory that has lost everything else starts again.
+	Latest *api.Settings `cbor:"latest,omitempty"`
 }
 
 // Open brings back every memory of the store. One that cannot be brought back is marked as damaged.
@@ -210,6 +214,8 @@ func (e *Engine) Delete(name string) error {
 // storeProblem logs a failure of the store, and words it for the user without its inner details.
 func (e *Engine) storeProblem(err error) *api.Problem {
 	if errors.Is(err, storage.ErrFull) {
+		e.cramped.Store(true)
+		e.noteLitter()
 		return api.Errorf(api.CodeDiskFull, "%v; free some space or delete a memory, and send the request again", err)
 	}
 	e.log.Error("storage failed", "error", err)

@@ -138,7 +138,7 @@ func TestRecallsAndOtherMemoriesGoOnDuringNapsAndSleeps(t *testing.T) {
 
 func TestAnswersComeInOrderAndPrecedeTheirRows(t *testing.T) {
 	bed := openLedgers(t, "m")
-	_, answers, err := bed.Memory("m").Learn(engine.Lesson{Body: memtest.JSON(`{"n":1} {} {"n":2} {"n":3}`), Query: &memory.Query{}})
+	_, answers, err := bed.Memory("m").Learn(engine.Lesson{Body: memtest.JSON(`{"n":1} {} {"n":2} {"n":3}`), Question: &engine.Question{}})
 	if got := string(slices.Concat(answers...)); err != nil || got != "0,1,1,2," {
 		t.Errorf("got %s, %v", got, err)
 	}
@@ -147,7 +147,7 @@ func TestAnswersComeInOrderAndPrecedeTheirRows(t *testing.T) {
 func TestAPanicHarmsOnlyItsOwn(t *testing.T) {
 	bed := openLedgers(t, "m", "other")
 	bed.Learn("m", numbers(1))
-	if _, _, err := bed.Memory("m").Recall(t.Context(), numbers(append(series(0, 500), poison)...), memory.Query{}); err == nil {
+	if _, _, err := bed.Memory("m").Recall(t.Context(), numbers(append(series(0, 500), poison)...), engine.Question{}); err == nil {
 		t.Error("a recall that panicked gave no error")
 	}
 	bed.Learn("m", numbers(2))

@@ -153,7 +153,7 @@ func (m *Memory) Sleep(report *api.SleepReport) (err error) {
 		return err
 	}
 	report.After = m.Describe().Size
-	if err := m.checkpoint(); err != nil {
+	if err := m.checkpointIf(m.loads); err != nil {
 		return m.engine.storeProblem(err)
 	}
 	return nil

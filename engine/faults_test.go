@@ -1,6 +1,7 @@
 package engine_test
 
 import (
+	"errors"
 	"fmt"
 	"sync/atomic"
 	"testing"
@@ -128,4 +129,37 @@ func TestReclaimingRewritesWhatItFindsHarmed(t *testing.T) {
 	bed.Crash()
 	bed.Start()
 	expectContents(t, bed.Memory("m"), kept...)
+}
+
+func TestReclaimingWaitsForNoMemory(t *testing.T) {
+	var bed *testbed.Bed
+	bed = testbed.Open(t, t.TempDir(), ledgerKind(func() { // it would deadlock if it waited for the one that naps
+		testbed.Check(t, errors.Join(bed.Engine.Delete("doomed"), bed.Engine.Reclaim()))
+	}))
+	for _, name := range []string{"m", "doomed"} {
+		bed.Create(name, ledgerSettings)
+		bed.Learn(name, numbers(series(0, 1000)...))
+	}
+	bed.Learn("m", numbers(napper))
+}
+
+func TestAFullDiskSetsOffSnapshotsOfLongJournals(t *testing.T) {
+	bed, saved := openLedgers(t, "m"), make(chan struct{})
+	m := bed.Memory("m")
+	bed.Learn("m", numbers(series(0, 200_000)...))
+	bed.Faults.Set(func(method string, call func() error) error {
+		switch method {
+		case "Define":
+			return storage.ErrFull
+		case "Trim":
+			defer close(saved)
+		}
+		return call()
+	})
+	_, _, err := bed.Engine.Create("another", ledgerSettings)
+	expectCode(t, err, api.CodeDiskFull)
+	<-saved
+	if _, position, err := bed.Store.Snapshot(m.ID()); err != nil || position != 1 {
+		t.Errorf("the snapshot covers %d entries: %v", position, err)
+	}
 }

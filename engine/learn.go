@@ -12,9 +12,9 @@ import (
 
 // Lesson is a request to learn.
 type Lesson struct {
-	Body  row.Body
-	Key   string        // its idempotency key, if it has one
-	Query *memory.Query // asks what recall says of each row just before it is learned
+	Body     row.Body
+	Key      string    // its idempotency key, if it has one
+	Question *Question // asks what recall says of each row just before it is learned
 }
 
 // lesson is a Lesson on its way through the queue.
@@ -43,7 +43,7 @@ func (m *Memory) Learn(request Lesson) (api.Learned, Answers, error) {
 	l := &lesson{Lesson: request}
 	l.read(schema)
 	if request.Key != "" {
-		l.receipt = newReceipt(request.Key, request.Body.Data)
+		l.receipt = newReceipt(request.Key, request.Body)
 	}
 	m.lessons.Do(l)
 	return l.result, l.answers, l.err
@@ -99,7 +99,10 @@ func (m *Memory) teachSome(group []*lesson) (done int, err error) {
 	}
 	if entries != nil {
 		if err := m.journal(entries...); err != nil {
-			return 0, err
+			for _, i := range accepted {
+				group[i].err = err
+			}
+			return len(group), err
 		}
 	}
 	for _, i := range accepted {
@@ -144,22 +147,22 @@ func nothingToLearn(batch *row.Batch) *api.Problem {
 }
 
 func (m *Memory) learnAndAnswer(l *lesson) error {
-	if l.Query == nil {
+	if l.Question == nil {
 		return m.learn(l.batch, l.receipt.bytes(), nil)
 	}
 	var recaller memory.Recaller
-	out, query := newAnswerWriter(), *l.Query
+	out, query := newAnswerWriter(*l.Question), l.Question.Query
 	query.Following = true
 	err := m.learn(l.batch, l.receipt.bytes(), func(i int, cue row.Row) {
 		// The rows are on disk, so neither a failed answer nor too many of them may stop the learning.
-		l.result.Truncated = l.result.Truncated || out.size > MaxAnswerBytes || nil != m.guard(func() error {
+		l.result.Truncated = l.result.Truncated || nil != m.guard(func() error {
 			if recaller == nil {
 				recaller = m.state.Recaller(m.schema, query)
 			}
 			return out.write(recaller, l.batch.ID(i), cue)
 		})
 	})
-	l.answers = out.take()
+	l.answers, _ = out.take() // there are no more to refuse
 	return err
 }
 
@@ -192,7 +195,6 @@ func (m *Memory) learn(batch *row.Batch, receipt []byte, before func(int, row.Ro
 			return err
 		}
 	}
-	m.receipts.add(receipt)
 	m.position++
-	return nil
+	return m.exclusively(func() { m.receipts.add(receipt) })
 }

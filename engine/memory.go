@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"runtime/debug"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	"github.com/basindb/basin/api"
@@ -25,11 +26,12 @@ type Memory struct {
 	id         storage.ID
 	definition definition
 	lessons    combine.Queue[*lesson]
+	scrubOwed  atomic.Bool
 
 	// turn is held by the one goroutine that may change the memory, from its check to its last swap.
 	turn     sync.Mutex
 	position uint64 // of the last entry applied
-	receipts receipts
+	saved    uint64 // the position that the snapshot covers
 	unsaved  backlog
 	refusal  *api.Problem // why writes are over: deleted, closed, or in doubt after a failed commit
 
@@ -42,6 +44,7 @@ type Memory struct {
 	scheduledAt time.Time // when the schedule was set
 	rows        int64
 	rowsSlept   int64 // rows at the last sleep
+	receipts    receipts
 	damage      error
 }
 
@@ -82,6 +85,7 @@ func (m *Memory) Describe() api.Memory {
 	err := m.View(func(state memory.Memory, schema *row.Schema) error {
 		d := state.Describe()
 		described.Size, described.Counts, described.Accuracy = d.Size, d.Counts, d.Accuracy
+		described.Size.Bytes += m.receipts.heapBytes()
 		for _, f := range schema.Fields {
 			described.Fields = append(described.Fields, api.Field{Name: f.Name, Type: string(f.Type), Width: f.Width})
 		}

@@ -9,7 +9,6 @@ import (
 
 	"golang.org/x/sync/errgroup"
 
-	"github.com/basindb/basin/api"
 	"github.com/basindb/basin/memory"
 	"github.com/basindb/basin/row"
 )
@@ -19,16 +18,15 @@ const shareRows = 64
 
 // recall is one request's cues, being answered share by share.
 type recall struct {
-	memory *Memory
-	cues   *row.Batch
-	query  memory.Query
-	shares []Answers
-	taken  atomic.Int64 // shares
-	size   atomic.Int64 // bytes of answers
+	memory   *Memory
+	cues     *row.Batch
+	question Question
+	shares   []Answers
+	taken    atomic.Int64 // shares
 }
 
 // Recall answers the rows of a body on all cores, and lists the fields in it that the memory does not know.
-func (m *Memory) Recall(ctx context.Context, body row.Body, query memory.Query) (answers Answers, unknown []string, err error) {
+func (m *Memory) Recall(ctx context.Context, body row.Body, question Question) (answers Answers, unknown []string, err error) {
 	schema, err := m.currentSchema()
 	if err != nil {
 		return nil, nil, err
@@ -38,7 +36,7 @@ func (m *Memory) Recall(ctx context.Context, body row.Body, query memory.Query) 
 		return nil, nil, err
 	}
 	m.engine.Recalled.Add(int64(cues.Len()))
-	r := &recall{memory: m, cues: cues, query: query, shares: make([]Answers, (cues.Len()+shareRows-1)/shareRows)}
+	r := &recall{memory: m, cues: cues, question: question, shares: make([]Answers, (cues.Len()+shareRows-1)/shareRows)}
 	if len(r.shares) <= 1 || m.sequential {
 		err = r.work(ctx)
 	} else {
@@ -52,7 +50,7 @@ func (m *Memory) Recall(ctx context.Context, body row.Body, query memory.Query) 
 }
 
 // work answers shares until none is left.
-func (r *recall) work(ctx context.Context) error {
+func (r *recall) work(ctx context.Context) (err error) {
 	var (
 		recaller memory.Recaller
 		seen     row.Schema // the recaller's, kept in step with the memory's
@@ -60,10 +58,10 @@ func (r *recall) work(ctx context.Context) error {
 		next     int
 		end      int
 	)
-	out := newAnswerWriter()
+	out := newAnswerWriter(r.question)
 	answerSome := func(state memory.Memory, schema *row.Schema) error {
 		if seen = *schema; recaller == nil {
-			recaller = state.Recaller(&seen, r.query)
+			recaller = state.Recaller(&seen, r.question.Query)
 		}
 		for start := time.Now(); next < end; {
 			cue, _ = r.cues.Row(next, cue)
@@ -78,15 +76,13 @@ func (r *recall) work(ctx context.Context) error {
 	}
 	for share := int(r.taken.Add(1)) - 1; share < len(r.shares); share = int(r.taken.Add(1)) - 1 {
 		for next, end = share*shareRows, min((share+1)*shareRows, r.cues.Len()); next < end; {
-			before := out.size
 			if err := r.memory.View(answerSome); err != nil {
 				return err
 			}
-			if r.size.Add(int64(out.size-before)) > MaxAnswerBytes {
-				return api.Errorf(api.CodeTooLarge, "the answers would pass the limit of %d MiB; send fewer rows at a time", MaxAnswerBytes>>20)
-			}
 		}
-		r.shares[share] = out.take()
+		if r.shares[share], err = out.take(); err != nil {
+			return err
+		}
 	}
 	return nil
 }

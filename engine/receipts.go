@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"github.com/basindb/basin/api"
+	"github.com/basindb/basin/row"
 )
 
 // RememberedKeys is how many idempotency keys a memory keeps: half a minute's worth at the most requests that a
@@ -27,9 +28,11 @@ type receipt struct {
 	learned, skipped uint32
 }
 
-func newReceipt(key string, body []byte) *receipt {
-	ofKey, ofBody := sha256.Sum256([]byte(key)), sha256.Sum256(body)
-	return &receipt{key: keyHash(ofKey[:]), body: bodyHash(ofBody[:])}
+func newReceipt(key string, body row.Body) *receipt {
+	ofKey, ofBody := sha256.Sum256([]byte(key)), sha256.New()
+	ofBody.Write([]byte{byte(body.Format), byte(body.Delimiter), byte(body.Decimal)})
+	ofBody.Write(body.Data)
+	return &receipt{key: keyHash(ofKey[:]), body: bodyHash(ofBody.Sum(nil))}
 }
 
 // bytes returns nil for a request that had no key.
@@ -90,3 +93,6 @@ func (rs *receipts) add(stored []byte) {
 
 // bytes returns the stored receipts, oldest first.
 func (rs *receipts) bytes() []byte { return slices.Concat(rs.ring[rs.oldest:], rs.ring[:rs.oldest]) }
+
+// heapBytes counts the map as about as large as the ring.
+func (rs *receipts) heapBytes() int { return 2 * len(rs.ring) }

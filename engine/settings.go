@@ -111,8 +111,15 @@ func (m *Memory) Change(change api.SettingsChange) error {
 	if change.HalfLife != nil {
 		settings.HalfLife = *change.HalfLife
 	}
-	_, err := m.enact(entry{Op: opChange, Settings: &settings, At: time.Now().UTC()})
-	return err
+	if _, err := m.enact(entry{Op: opChange, Settings: &settings, At: time.Now().UTC()}); err != nil {
+		return err
+	}
+	d := m.definition
+	d.Latest = &settings
+	if err := m.engine.store.Redefine(m.id, encode(d)); err != nil {
+		m.engine.log.Error("noting changed settings in the catalog", "memory", m.Name(), "error", err) // the journal has them
+	}
+	return nil
 }
 
 // prepareChange works out a change of settings.

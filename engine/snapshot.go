@@ -47,13 +47,23 @@ func (m *Memory) snapshot() ([]byte, error) {
 }
 
 // checkpoint saves a snapshot and trims the journal that it covers. The caller has the turn.
-func (m *Memory) checkpoint() error {
+func (m *Memory) checkpoint() error { return m.checkpointIf(func([]byte) error { return nil }) }
+
+// loads says whether a snapshot can be made a memory again. That takes too long to ask of every one.
+func (m *Memory) loads(snapshot []byte) error {
+	return m.engine.newMemory(m.id, m.definition).adopt(snapshot)
+}
+
+func (m *Memory) checkpointIf(sound func(snapshot []byte) error) error {
 	snapshot, err := m.snapshot()
+	if err == nil {
+		err = sound(snapshot)
+	}
 	if err == nil {
 		err = m.engine.store.SaveSnapshot(m.id, m.position, snapshot)
 	}
 	if err == nil {
-		m.unsaved = backlog{}
+		m.saved, m.unsaved = m.position, backlog{}
 		err = m.engine.store.Trim(m.id, m.position)
 		m.engine.noteLitter()
 	}
@@ -84,7 +94,7 @@ func (m *Memory) restore(last *uint64) error {
 	if err != nil {
 		return fmt.Errorf("%w: %w", errSnapshotLost, err)
 	}
-	m.position = position
+	m.position, m.saved = position, position
 	err = m.engine.store.Read(m.id, position, func(entry []byte) error {
 		if last != nil && m.position == *last {
 			return errFarEnough

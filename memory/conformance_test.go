@@ -102,7 +102,7 @@ func TestTheSameEntriesGiveTheSameMemory(t *testing.T) {
 			h.play(current, func() int { return 1 + random.IntN([]int{1, 10, s.Rows / 4}[random.IntN(3)]) }, func(batch []subject.Record) {
 				lesson := engine.Lesson{Body: subject.Disguise(batch, random)}
 				if random.IntN(3) == 0 {
-					lesson.Query = &memory.Query{Top: 2}
+					lesson.Question = &engine.Question{Query: memory.Query{Top: 2}}
 				}
 				learned, _, err := bed.Memory("m").Learn(lesson)
 				if testbed.Check(t, err); learned.Truncated {
@@ -244,7 +244,7 @@ func TestRecallsRunBesideEverything(t *testing.T) {
 		for _, explain := range []bool{false, true} {
 			readers.Go(func() {
 				for {
-					answers, _, err := m.Recall(t.Context(), many, memory.Query{Top: 3, Explain: explain})
+					answers, _, err := m.Recall(t.Context(), many, engine.Question{Query: memory.Query{Top: 3, Explain: explain}})
 					var list []jsontext.Value
 					if err = errors.Join(err, json.Unmarshal(slices.Concat([]byte("["), slices.Concat(answers...), []byte("0]")), &list)); err != nil || len(list) != 151 {
 						t.Errorf("%d answers, %v", len(list)-1, err)

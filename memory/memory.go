@@ -25,7 +25,8 @@ type Kind struct {
 	Name api.Kind
 	// Settings names those that the kind takes besides kind, fields and sleep.
 	Settings []string
-	// Plan checks the values of the settings. Its error is an *api.Problem.
+	// Plan checks the values of the settings. Its error is an *api.Problem. Stored settings pass through it too, so it
+	// must go on taking whatever a released version took.
 	Plan func(api.Settings) (Plan, error)
 	// New returns an empty memory, which costs almost nothing, for the settings of a Plan.
 	New func(api.Settings) Memory

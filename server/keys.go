@@ -92,5 +92,5 @@ func (s *Server) revokeKey(c echo.Context) error {
 		return err
 	}
 	s.log.Info("revoked a key", "id", c.Param("id"))
-	return c.NoContent(http.StatusNoContent)
+	return noContent(c)
 }

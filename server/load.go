@@ -1,83 +1,81 @@
 package server
 
 import (
-	"context"
+	"sync"
 	"sync/atomic"
-	"time"
-
-	"golang.org/x/sync/semaphore"
 
 	"github.com/basindb/basin/api"
 )
 
-// The bounds that keep the server's RAM level under any number of callers.
+// The bounds that keep the server's RAM level under any number of callers. Nobody waits for room: a request that
+// finds none is told to come again.
 const (
 	// MaxBodyBytes bounds the body of a request.
 	MaxBodyBytes = 16 << 20
-	// smallBytes is the size up to which a body or reply is not counted, so that bulk traffic never turns it away.
-	smallBytes = 64 << 10
-	// maxHeldBytes bounds the bodies and replies that are in RAM at once.
-	maxHeldBytes = 8 * MaxBodyBytes
-	// maxWorkingBytes bounds the bodies being worked on at once, each of which takes several times its size.
-	maxWorkingBytes = 2 * MaxBodyBytes
-	// maxQueueing is how long a body may wait to be worked on.
-	maxQueueing = 20 * time.Second
+	// MaxAnswerBytes bounds its answers.
+	MaxAnswerBytes = 6 * MaxBodyBytes
+
+	// rowsPerBody is how many times its size a body takes, at most, while it is worked on.
+	rowsPerBody = 4
+	// usualAnswers is how many times its size the answers to a body take, if its rows are short.
+	usualAnswers = MaxAnswerBytes / MaxBodyBytes
+
+	// arrivingBytes are for bodies on their way in. They are apart so that uploads cannot starve the work that ends them.
+	arrivingBytes = 8 * MaxBodyBytes
+	// workingBytes are for bodies being worked on and replies on their way out: just enough for the largest request.
+	workingBytes = 2 * (rowsPerBody*MaxBodyBytes + MaxAnswerBytes + MaxBodyBytes)
 )
 
-// load counts the bytes that requests take.
-type load struct {
-	held    atomic.Int64
-	working *semaphore.Weighted
-}
+// pool is a budget of RAM. A request may take at most half of what is free, so large ones never shut out smaller ones.
+type pool struct{ free atomic.Int64 }
 
-func newLoad() *load { return &load{working: semaphore.NewWeighted(maxWorkingBytes)} }
-
-func overloaded() *api.Problem {
-	return api.Errorf(api.CodeOverloaded, "the server is busy with other large requests, and did nothing with this one; send it again shortly")
-}
-
-// claim is one request's share of the load.
+// claim is one request's part of a pool.
 type claim struct {
-	load          *load
-	held, working int64
+	pool  *pool
+	bytes int
 }
 
-// hold counts so many bytes in place of those counted so far, and says whether there is room for them.
-func (c *claim) hold(bytes int) bool {
-	if bytes <= smallBytes {
-		bytes = 0
-	}
-	total := c.load.held.Add(int64(bytes) - c.held)
-	c.held = int64(bytes)
-	return bytes == 0 || total <= maxHeldBytes
-}
-
-// work waits until the body that is held may be worked on.
-func (c *claim) work(ctx context.Context, bytes int, answering bool) error {
-	if bytes <= smallBytes {
-		// Even a small body can ask for a large reply, so none is taken while far too many are waiting to be read.
-		if c.load.held.Load() > 2*maxHeldBytes {
-			return overloaded()
+// grow raises the claim to so many bytes.
+func (c *claim) grow(bytes int) error {
+	for more := int64(bytes - c.bytes); more > 0; {
+		free := c.pool.free.Load()
+		if free-more < int64(bytes) {
+			return api.Errorf(api.CodeOverloaded, "the server is busy with other large requests, and did nothing with this one; send it again shortly")
 		}
-		return nil
+		if c.pool.free.CompareAndSwap(free, free-more) {
+			c.bytes = bytes
+			break
+		}
 	}
-	if answering {
-		bytes += bytes / 2 // so that two of the largest replies are never built at once
-	}
-	ctx, cancel := context.WithTimeout(ctx, maxQueueing)
-	defer cancel()
-	if c.load.working.Acquire(ctx, int64(bytes)) != nil {
-		return overloaded()
-	}
-	c.working = int64(bytes)
 	return nil
 }
 
-// rest ends the work, and holds the reply in place of the body. A slow reader then keeps nobody waiting.
-func (c *claim) rest(replyBytes int) {
-	if c.working > 0 {
-		c.load.working.Release(c.working)
+// shrink lowers the claim to so many bytes.
+func (c *claim) shrink(bytes int) {
+	if bytes < c.bytes {
+		c.pool.free.Add(int64(c.bytes - bytes))
+		c.bytes = bytes
 	}
-	c.working = 0
-	c.hold(replyBytes)
+}
+
+// room is the claim of a request that is being worked on: for its rows, and for its answers as they come.
+type room struct {
+	claim
+	forRows int
+
+	mu      sync.Mutex
+	answers int
+}
+
+// expect takes room for the rows, and for so many bytes of answers.
+func (r *room) expect(answers int) error { return r.grow(r.forRows + answers) }
+
+// afford takes room for more answers.
+func (r *room) afford(bytes int) error {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	if r.answers += bytes; r.answers > MaxAnswerBytes {
+		return api.Errorf(api.CodeTooLarge, "the answers would pass the limit of %d MiB; send fewer rows at a time", MaxAnswerBytes>>20)
+	}
+	return r.expect(r.answers)
 }

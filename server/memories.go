@@ -72,7 +72,7 @@ func (s *Server) deleteMemory(c echo.Context) error {
 	if err := s.engine.Delete(c.Param("name")); err != nil {
 		return err
 	}
-	return c.NoContent(http.StatusNoContent)
+	return noContent(c)
 }
 
 func (s *Server) digest(c echo.Context, m *engine.Memory) error {

@@ -123,9 +123,7 @@ func (p *params) dialect(contentType string) (body row.Body, err error) {
 
 // readJSON reads a small JSON body strictly, whatever its content type, so that curl -d just works.
 func readJSON[T any](s *Server, c echo.Context, code api.Code) (value T, err error) {
-	claim := claim{load: s.load}
-	defer claim.rest(0)
-	body, err := readBody(c, maxSettingsBytes, &claim)
+	body, err := s.readBody(c, maxSettingsBytes)
 	if err != nil {
 		return value, err
 	}

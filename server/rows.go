@@ -17,20 +17,24 @@ const maxKeyBytes = 255
 
 func (s *Server) learn(c echo.Context, m *engine.Memory) error {
 	params := paramsOf(c)
-	lesson := engine.Lesson{Key: c.Request().Header.Get("Idempotency-Key")}
-	if query := params.query(); params.flag("answers") {
-		lesson.Query = &query
-	}
-	if len(lesson.Key) > maxKeyBytes {
+	key, query, answering := c.Request().Header.Get("Idempotency-Key"), params.query(), params.flag("answers")
+	if len(key) > maxKeyBytes {
 		return api.Errorf(api.CodeBadRequest, "an Idempotency-Key has at most %d bytes", maxKeyBytes)
 	}
-	return s.withRows(c, params, lesson.Query != nil, func(body row.Body) ([][]byte, error) {
-		lesson.Body = body
+	return s.withRows(c, params, func(body row.Body, room *room) ([][]byte, error) {
+		lesson := engine.Lesson{Body: body, Key: key}
+		if answering {
+			// Once the rows are on disk it is too late to refuse, so room for the usual answers is taken now.
+			if err := room.expect(usualAnswers * len(body.Data)); err != nil {
+				return nil, err
+			}
+			lesson.Question = &engine.Question{Query: query, Afford: room.afford}
+		}
 		learned, answers, err := m.Learn(lesson)
 		if err != nil {
 			return nil, err
 		}
-		if lesson.Query != nil && !learned.Replayed {
+		if answering && !learned.Replayed {
 			learned.Answers = answersSlot
 		}
 		return withAnswers(&learned, answers)
@@ -40,8 +44,8 @@ func (s *Server) learn(c echo.Context, m *engine.Memory) error {
 func (s *Server) recall(c echo.Context, m *engine.Memory) error {
 	params := paramsOf(c)
 	query := params.query()
-	return s.withRows(c, params, true, func(body row.Body) ([][]byte, error) {
-		answers, unknown, err := m.Recall(c.Request().Context(), body, query)
+	return s.withRows(c, params, func(body row.Body, room *room) ([][]byte, error) {
+		answers, unknown, err := m.Recall(c.Request().Context(), body, engine.Question{Query: query, Afford: room.afford})
 		if err != nil {
 			return nil, err
 		}
@@ -50,25 +54,25 @@ func (s *Server) recall(c echo.Context, m *engine.Memory) error {
 }
 
 // withRows reads a body of rows, lets work turn it into the pieces of a reply, and sends those, all within the
-// server's bounds on load.
-func (s *Server) withRows(c echo.Context, params *params, answering bool, work func(row.Body) ([][]byte, error)) error {
+// server's bounds on RAM.
+func (s *Server) withRows(c echo.Context, params *params, work func(row.Body, *room) ([][]byte, error)) error {
 	body, err := params.dialect(c.Request().Header.Get(echo.HeaderContentType))
 	if err != nil {
 		return err
 	}
-	claim := claim{load: s.load}
-	defer claim.rest(0)
-	if body.Data, err = readBody(c, MaxBodyBytes, &claim); err != nil {
+	if body.Data, err = s.readBody(c, MaxBodyBytes); err != nil {
 		return err
 	}
-	if err := claim.work(c.Request().Context(), len(body.Data), answering); err != nil {
+	room := &room{claim: claim{pool: &s.working}, forRows: rowsPerBody * len(body.Data)}
+	defer room.shrink(0)
+	if err := room.expect(0); err != nil {
 		return err
 	}
-	pieces, err := work(body)
+	pieces, err := work(body, room)
 	if err != nil {
 		return err
 	}
-	claim.rest(lengthOf(pieces))
+	room.shrink(lengthOf(pieces))
 	return send(c, http.StatusOK, echo.MIMEApplicationJSON, pieces...)
 }
 

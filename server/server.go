@@ -8,6 +8,7 @@ import (
 	"log/slog"
 	"net"
 	"net/http"
+	"sync"
 	"time"
 
 	"github.com/labstack/echo/v4"
@@ -16,11 +17,11 @@ import (
 	"github.com/basindb/basin/api"
 	"github.com/basindb/basin/consolidate"
 	"github.com/basindb/basin/engine"
+	"github.com/basindb/basin/server/console"
 	"github.com/basindb/basin/storage"
 )
 
 const (
-	headerTimeout  = 10 * time.Second
 	idleTimeout    = 2 * time.Minute
 	maxHeaderBytes = 64 << 10
 	// stopGrace is how long requests under way may take to finish when the server stops.
@@ -33,8 +34,9 @@ type Server struct {
 	sleeper *consolidate.Sleeper
 	keys    *keyring
 	log     *slog.Logger
-	load    *load
 	router  *echo.Echo
+
+	arriving, working pool
 }
 
 // New returns a server for the engine of a store. It admits callers who have the admin key, or one made with it.
@@ -43,16 +45,23 @@ func New(store *storage.Store, e *engine.Engine, sleeper *consolidate.Sleeper, a
 	if err != nil {
 		return nil, err
 	}
-	s := &Server{engine: e, sleeper: sleeper, keys: keys, log: log, load: newLoad(), router: echo.New()}
+	s := &Server{engine: e, sleeper: sleeper, keys: keys, log: log, router: echo.New()}
+	s.arriving.free.Store(arrivingBytes)
+	s.working.free.Store(workingBytes)
 	metrics := newMetrics(store, e, sleeper)
 	s.router.HTTPErrorHandler = s.reportError
 	s.router.Use(metrics.counting, s.recovering)
 
 	// These reveal no data, and need no key.
-	s.router.GET("/", func(c echo.Context) error {
-		return c.String(http.StatusOK, "Basin, a database that learns. Its HTTP interface is described at /api.yaml.\n")
+	pages := echo.WrapHandler(console.Handler())
+	s.router.GET("/", pages)
+	s.router.GET("/console/*", pages)
+	s.router.GET("/healthz", func(c echo.Context) error {
+		if store.Failure() != nil {
+			return api.Errorf(api.CodeUnavailable, "a write to the disk has failed, so only recalls are served; see the log, and restart the server")
+		}
+		return reply(c, http.StatusOK, api.Health{Status: "ok"})
 	})
-	s.router.GET("/healthz", func(c echo.Context) error { return reply(c, http.StatusOK, api.Health{Status: "ok"}) })
 	s.router.GET("/api.yaml", func(c echo.Context) error { return c.Blob(http.StatusOK, "application/yaml", basin.Spec) })
 
 	s.router.GET("/metrics", s.as(api.RoleRead, metrics.serve))
@@ -84,11 +93,21 @@ func (s *Server) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 
 // Serve answers on the listener until ctx ends, and then lets the requests under way finish.
 func (s *Server) Serve(ctx context.Context, listener net.Listener) error {
-	// Bodies and replies have deadlines of their own, which move with their progress.
+	var running sync.RWMutex
 	server := &http.Server{
-		Handler: s, ReadHeaderTimeout: headerTimeout, IdleTimeout: idleTimeout, MaxHeaderBytes: maxHeaderBytes,
+		Handler: http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+			if running.TryRLock() {
+				defer running.RUnlock()
+				s.ServeHTTP(w, r)
+			} else {
+				w.WriteHeader(http.StatusServiceUnavailable)
+			}
+		}),
+		// Long bodies and replies move the read and write deadlines on as they progress.
+		ReadTimeout: stallTimeout, WriteTimeout: stallTimeout, IdleTimeout: idleTimeout, MaxHeaderBytes: maxHeaderBytes,
 		ErrorLog: slog.NewLogLogger(s.log.Handler(), slog.LevelWarn),
 	}
+	defer running.Lock() // even Close does not wait for handlers, and the store is closed next
 	failed := make(chan error, 1)
 	go func() { failed <- server.Serve(listener) }()
 	select {

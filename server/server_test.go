@@ -1,7 +1,6 @@
 package server_test
 
 import (
-	"bufio"
 	"bytes"
 	"fmt"
 	"io"
@@ -139,27 +138,28 @@ func TestRefusalsSayWhyAndChangeNothing(t *testing.T) {
 	}
 }
 
-// promise opens a learn request that announces a body, and sends only the start of it.
-func promise(t *testing.T, caller testbed.Caller, announced int, sent []byte) *net.TCPConn {
+// promise opens a request that announces a body, and sends as much of it as it is given.
+func promise(t *testing.T, caller testbed.Caller, route string, announced int, sent []byte) *net.TCPConn {
 	conn, err := net.Dial("tcp", strings.TrimPrefix(caller.URL, "http://"))
 	testbed.Check(t, err)
 	t.Cleanup(func() { _ = conn.Close() })
-	_, err = fmt.Fprintf(conn, "POST %s/learn HTTP/1.1\r\nHost: basin\r\nAuthorization: Bearer %s\r\nContent-Type: text/csv\r\nContent-Length: %d\r\n\r\n%s",
-		path, testbed.Key, announced, sent)
+	_, err = fmt.Fprintf(conn, "POST %s/%s HTTP/1.1\r\nHost: basin\r\nAuthorization: Bearer %s\r\nContent-Type: text/csv\r\nContent-Length: %d\r\n\r\n%s",
+		path, route, testbed.Key, announced, sent)
 	testbed.Check(t, err)
 	return conn.(*net.TCPConn)
 }
 
+// statusOn reads no more of a reply than its status.
 func statusOn(t *testing.T, conn net.Conn) int {
-	response, err := http.ReadResponse(bufio.NewReader(conn), nil)
+	var status int
+	_, err := fmt.Fscanf(conn, "HTTP/1.1 %d", &status)
 	testbed.Check(t, err)
-	defer response.Body.Close()
-	return response.StatusCode
+	return status
 }
 
 func TestABodyOverTheLimitIsRefusedHoweverItComes(t *testing.T) {
 	caller := serveMachine(t)
-	if status := statusOn(t, promise(t, caller, 1<<40, nil)); status != http.StatusRequestEntityTooLarge {
+	if status := statusOn(t, promise(t, caller, "learn", 1<<40, nil)); status != http.StatusRequestEntityTooLarge {
 		t.Errorf("announced: %d", status)
 	}
 	unannounced := io.MultiReader(bytes.NewReader(make([]byte, server.MaxBodyBytes+1)))
@@ -173,32 +173,67 @@ func TestABodyOverTheLimitIsRefusedHoweverItComes(t *testing.T) {
 	}
 }
 
-func TestSlowAndVanishedClientsHoldNothingUp(t *testing.T) {
+// blankRow returns a body of the given size that holds one row.
+func blankRow(size int) row.Body {
+	return row.Body{Data: append(bytes.Repeat([]byte(" "), size-len(`{"heat":20}`)), `{"heat":20}`...)}
+}
+
+func TestPromisedAndVanishedBodiesHoldNothingUp(t *testing.T) {
 	caller, start := serveMachine(t), []byte("heat,load\n1,2\n")
 	for range 64 {
-		promise(t, caller, server.MaxBodyBytes, start)
+		promise(t, caller, "learn", server.MaxBodyBytes, start)
 	}
-	vanished := promise(t, caller, 1000, start)
+	vanished := promise(t, caller, "learn", 1000, start)
 	testbed.Check(t, vanished.CloseWrite())
 	if status := statusOn(t, vanished); status != http.StatusBadRequest {
 		t.Errorf("half a body got %d", status)
 	}
-	largest := append(bytes.Repeat([]byte(" "), server.MaxBodyBytes-len(`{"heat":20}`)), `{"heat":20}`...)
-	testbed.Call[api.Learned](t, caller, "POST", path+"/learn", row.Body{Data: largest})
+	testbed.Call[api.Learned](t, caller, "POST", path+"/learn?answers=true", blankRow(server.MaxBodyBytes))
 	if rows := testbed.Get[api.Memory](t, caller, path).Rows; rows != 401 {
 		t.Errorf("%d rows", rows)
 	}
 }
 
-func TestTooManyLargeBodiesAreToldToWait(t *testing.T) {
-	caller, half := serveMachine(t), bytes.Repeat([]byte(" "), server.MaxBodyBytes/2)
-	large := row.Body{Data: append(half, "{}"...)}
-	for range 12 {
-		promise(t, caller, server.MaxBodyBytes, half)
+func TestStalledUploadsTurnOnlyTheirLikeAway(t *testing.T) {
+	caller := serveMachine(t)
+	for range 10 {
+		promise(t, caller, "learn", server.MaxBodyBytes, blankRow(server.MaxBodyBytes-1).Data)
 	}
-	reply, err := caller.Try("POST", path+"/recall", large)
+	reply, err := caller.Try("POST", path+"/recall", blankRow(server.MaxBodyBytes))
 	if err != nil || reply.Status != http.StatusTooManyRequests || reply.Header.Get("Retry-After") == "" {
 		t.Errorf("got %d, %v", reply.Status, err)
 	}
-	recall(t, caller, "", memtest.JSON(`{"heat":20}`)) // small requests go on
+	recall(t, caller, "", blankRow(server.MaxBodyBytes/4))
+}
+
+// A short cue gets a long answer where a long name is filled in.
+func TestUnreadAnswersAreBoundedAndTurnOnlyTheirLikeAway(t *testing.T) {
+	if testing.Short() {
+		t.Skip("it builds hundreds of megabytes of answers")
+	}
+	caller, _ := serve(t)
+	testbed.Call[api.Memory](t, caller, "PUT", path, memtest.JSON(`{"kind":"landscape"}`))
+	wide := map[string]int{"heat": 1}
+	for i := range 100 {
+		wide[fmt.Sprintf("f%0249d", i)] = 1
+	}
+	testbed.Call[api.Learned](t, caller, "POST", path+"/learn", memtest.Rows(wide))
+	cues := func(answerBytes int) []byte { return []byte("heat\n" + strings.Repeat("1\n", answerBytes/(100*255))) }
+	ask := func(route string, body []byte) int { return statusOn(t, promise(t, caller, route, len(body), body)) }
+
+	if status := ask("recall", cues(server.MaxAnswerBytes+1<<20)); status != http.StatusRequestEntityTooLarge {
+		t.Errorf("too many answers got %d", status)
+	}
+	var statuses []int
+	for range 4 {
+		statuses = append(statuses, ask("recall", cues(server.MaxAnswerBytes-1<<20)))
+	}
+	if !slices.Equal(statuses, []int{200, 200, 429, 429}) {
+		t.Errorf("with nobody reading, the largest recalls got %v", statuses)
+	}
+	recall(t, caller, "", blankRow(server.MaxBodyBytes/2))
+	learned := testbed.Call[api.Learned](t, caller, "POST", path+"/learn?answers=true", memtest.CSV(string(cues(server.MaxAnswerBytes))))
+	if !learned.Truncated || learned.Learned != server.MaxAnswerBytes/(100*255) {
+		t.Errorf("learned %d, truncated: %v", learned.Learned, learned.Truncated)
+	}
 }

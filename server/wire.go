@@ -16,8 +16,11 @@ import (
 )
 
 const (
-	// A body or a reply must move by smallBytes in every stallTimeout: about 3 kB a second.
+	// A body or a reply must move by stepBytes in every stallTimeout: about 3 kB a second.
+	stepBytes    = 64 << 10
 	stallTimeout = 20 * time.Second
+	// transferTimeout bounds how long a whole body or reply may hold its room.
+	transferTimeout = 5 * time.Minute
 	// A refused body is read and dropped for so long, up to so many bytes.
 	drainTimeout = 5 * time.Second
 	drainBytes   = 4 * MaxBodyBytes
@@ -30,8 +33,9 @@ func controller(c echo.Context) *http.ResponseController {
 
 // readBody reads a body of up to limit bytes. Its buffer grows with what has arrived, so a caller who only promises
 // a large body takes nothing from the others.
-func readBody(c echo.Context, limit int, claim *claim) ([]byte, error) {
-	request, connection := c.Request(), controller(c)
+func (s *Server) readBody(c echo.Context, limit int) ([]byte, error) {
+	request, claim, start := c.Request(), claim{pool: &s.arriving}, time.Now()
+	defer claim.shrink(0)
 	tooLarge := func() error {
 		return api.Errorf(api.CodeTooLarge, "the body is larger than the limit of %d MiB; send it in parts", limit>>20)
 	}
@@ -45,21 +49,22 @@ func readBody(c echo.Context, limit int, claim *claim) ([]byte, error) {
 	var body []byte
 	for len(body) <= limit {
 		if len(body) == cap(body) {
-			size := min(max(smallBytes, 4*len(body)), expected+1) // one more, to see the end
-			if !claim.hold(size) {
-				return nil, overloaded()
+			size := min(max(stepBytes, 2*len(body)), expected+1) // one more, to see the end
+			if err := claim.grow(size); err != nil {
+				return nil, err
 			}
 			body = append(make([]byte, 0, size), body...)
 		}
-		_ = connection.SetReadDeadline(time.Now().Add(stallTimeout))
-		for goal := min(cap(body), len(body)+smallBytes); len(body) < goal; {
+		if len(body) > 0 { // the first step is within the server's ReadTimeout
+			_ = controller(c).SetReadDeadline(time.Now().Add(min(stallTimeout, transferTimeout-time.Since(start))))
+		}
+		for goal := min(cap(body), len(body)+stepBytes); len(body) < goal; {
 			n, err := request.Body.Read(body[len(body):goal])
 			switch body = body[:len(body)+n]; {
 			case errors.Is(err, io.EOF) && len(body) <= limit:
-				_ = connection.SetReadDeadline(time.Time{}) // or it would cancel a long request's context
 				return body, nil
 			case errors.Is(err, os.ErrDeadlineExceeded):
-				return nil, api.Errorf(api.CodeTimeout, "the body stalled for %v; nothing was done with it", stallTimeout)
+				return nil, api.Errorf(api.CodeTimeout, "the body came too slowly; nothing was done with it")
 			case err != nil && !errors.Is(err, io.EOF):
 				return nil, api.Errorf(api.CodeBadRequest, "the body was cut short (%v); nothing was done with it", err)
 			}
@@ -72,7 +77,7 @@ func readBody(c echo.Context, limit int, claim *claim) ([]byte, error) {
 type pacedWriter struct{ c echo.Context }
 
 func (w pacedWriter) Write(data []byte) (written int, err error) {
-	for part := range slices.Chunk(data, smallBytes) {
+	for part := range slices.Chunk(data, stepBytes) {
 		_ = controller(w.c).SetWriteDeadline(time.Now().Add(stallTimeout))
 		n, err := w.c.Response().Write(part)
 		if written += n; err != nil {
@@ -95,12 +100,22 @@ func send(c echo.Context, status int, contentType string, pieces ...[]byte) erro
 	header.Set(echo.HeaderContentType, contentType)
 	header.Set(echo.HeaderContentLength, strconv.Itoa(lengthOf(pieces)))
 	c.Response().WriteHeader(status)
+	start := time.Now()
 	for _, piece := range pieces {
+		if time.Since(start) > transferTimeout {
+			return os.ErrDeadlineExceeded
+		}
 		if _, err := (pacedWriter{c}).Write(piece); err != nil {
 			return err
 		}
 	}
 	return nil
+}
+
+// noContent is the reply to a delete, which may have waited for its turn past the first deadline.
+func noContent(c echo.Context) error {
+	_ = controller(c).SetWriteDeadline(time.Now().Add(stallTimeout))
+	return c.NoContent(http.StatusNoContent)
 }
 
 func reply[T any](c echo.Context, status int, value T) error {

@@ -3,16 +3,13 @@ package storage
 import (
 	"errors"
 	"fmt"
-	"io/fs"
 	"log/slog"
 	"os"
-	"path/filepath"
 	"strings"
+	"time"
 
 	"github.com/dgraph-io/badger/v4"
 	"github.com/dgraph-io/badger/v4/options"
-	sst "github.com/dgraph-io/badger/v4/table"
-	"github.com/dgraph-io/ristretto/v2/z"
 )
 
 const (
@@ -25,12 +22,12 @@ const (
 	reclaimRatio = 0.3
 	purgeRatio   = 1e-9
 
-	// discardFileBytes is the size at which Badger makes its file of statistics.
-	discardFileBytes = 1 << 20
+	// mtimeSlack is more than the tick by which Linux dates a change to a directory.
+	mtimeSlack = 20 * time.Millisecond
 )
 
 func (t *table) options() badger.Options {
-	return badger.DefaultOptions(t.disk.path(t.name)).WithLogger(badgerLog{t}).
+	return badger.DefaultOptions(t.dir.Name()).WithLogger(badgerLog{t}).
 		WithSyncWrites(true).WithDetectConflicts(false).WithMetricsEnabled(false).
 		// Small tables and files keep an idle store small. Values above the threshold stay out of the heap.
 		WithMemTableSize(8 << 20).WithNumMemtables(2).WithValueThreshold(1 << 10).WithValueLogFileSize(16 << 20).
@@ -41,93 +38,45 @@ func (t *table) options() badger.Options {
 		WithChecksumVerificationMode(options.OnTableRead)
 }
 
-func openTable(d disk, name string, log *slog.Logger) (*table, error) {
-	t := &table{disk: d, name: name, log: log}
-	if err := t.inspectFiles(); err != nil {
+func openTable(d disk, name string, failure *failure, log *slog.Logger) (*table, error) {
+	if err := os.MkdirAll(d.path(name), 0o700); err != nil {
 		return nil, err
 	}
-	if err := t.open(); err != nil {
+	dir, err := os.Open(d.path(name))
+	if err != nil {
 		return nil, err
+	}
+	t := &table{disk: d, name: name, dir: dir, failure: failure, log: log}
+	if err := t.open(); err != nil {
+		return nil, errors.Join(err, dir.Close())
 	}
 	t.garbage.Store(d.allocated(name)) // for all we know
 	return t, nil
 }
 
 func (t *table) open() error {
-	dir := t.disk.path(t.name)
-	return distrusting(dir, func() (err error) {
+	if err := prepareFiles(t.options()); err != nil {
+		return err
+	}
+	return distrusting(t.dir.Name(), func() (err error) {
 		if t.db, err = badger.Open(t.options()); err != nil {
-			return fmt.Errorf("opening %s: %w", dir, err)
+			return fmt.Errorf("opening %s: %w", t.dir.Name(), err)
 		}
-		return syncDir(dir)
+		return t.syncNames()
 	})
 }
 
-// inspectFiles deals with the files on which Badger's own Open would fail or crash.
-func (t *table) inspectFiles() error {
-	dir := t.disk.path(t.name)
-	files, err := os.ReadDir(dir)
-	if errors.Is(err, fs.ErrNotExist) {
-		return nil
-	}
-	var listed map[uint64]badger.TableManifest
-	if err == nil {
-		listed, err = t.listedTables()
-	}
-	for _, file := range files {
-		if err != nil {
-			break
-		}
-		path := filepath.Join(dir, file.Name())
-		id, isTable := sst.ParseFileID(path)
-		switch _, live := listed[id]; {
-		case isTable && live:
-			err = distrusting(path, func() error { return verifyTable(path) })
-		case filepath.Ext(path) == ".vlog" || filepath.Ext(path) == ".mem":
-			err = removeIfShort(path, 1) // left by a kill between creating a file and sizing it
-		case file.Name() == "DISCARD":
-			err = removeIfShort(path, discardFileBytes) // it only counts garbage
-		}
-	}
-	return err
-}
-
-// listedTables reads the manifest, since a table that is not in it may be half written.
-func (t *table) listedTables() (map[uint64]badger.TableManifest, error) {
-	path := filepath.Join(t.disk.path(t.name), badger.ManifestFilename)
-	file, err := os.Open(path)
-	if errors.Is(err, fs.ErrNotExist) {
-		return nil, nil
-	} else if err != nil {
-		return nil, err
-	}
-	defer file.Close()
-	manifest, _, err := badger.ReplayManifestFile(file, 0, t.options())
-	if err != nil {
-		return nil, corrupt("%s: %v", path, err)
-	}
-	return manifest.Tables, nil
-}
-
-// verifyTable reads a table here, where a panic can be caught. Badger does it on goroutines of its own.
-func verifyTable(path string) error {
-	file, err := z.OpenMmapFile(path, os.O_RDONLY, 0)
-	if err != nil {
-		return corrupt("%s: %v", path, err)
-	}
-	defer file.Close(-1) //nolint:errcheck // it was only read
-	if _, err := sst.OpenTable(file, sst.Options{ChkMode: options.OnTableRead, BlockSize: 1}); err != nil {
-		return corrupt("%s: %.200v", path, err)
-	}
-	return nil
-}
-
-func removeIfShort(path string, least int64) error {
-	info, err := os.Stat(path)
-	if err != nil || info.Size() >= least {
+// syncNames syncs the directory if Badger may have added a file since the last time, as Badger itself does not.
+func (t *table) syncNames() error {
+	info, err := t.dir.Stat()
+	if err != nil || info.ModTime().Add(mtimeSlack).UnixNano() < t.namesSynced.Load() {
 		return err
 	}
-	return os.Remove(path)
+	now := time.Now()
+	if err = syncOpenDir(t.dir); err == nil {
+		t.namesSynced.Store(now.UnixNano())
+	}
+	return err
 }
 
 func (t *table) close() error {
@@ -166,11 +115,11 @@ func (t *table) reclaim(purge bool) (moved bool, err error) {
 	// Only a reclaim replaces db, so it can be used here without the lock.
 	for err = t.db.Flatten(1); err == nil; moved = moved || err == nil {
 		if err = t.disk.roomForUpkeep(); err == nil {
-			err = distrusting(t.disk.path(t.name), func() error { return t.db.RunValueLogGC(ratio) })
+			err = distrusting(t.dir.Name(), func() error { return t.db.RunValueLogGC(ratio) })
 		}
 	}
 	if errors.Is(err, badger.ErrNoRewrite) {
-		err = syncDir(t.disk.path(t.name))
+		err = t.syncNames()
 	}
 	return moved, err
 }
@@ -178,7 +127,7 @@ func (t *table) reclaim(purge bool) (moved bool, err error) {
 func (t *table) reopen() error {
 	t.mu.Lock()
 	defer t.mu.Unlock()
-	if err := errors.Join(t.failed(), t.disk.roomForUpkeep()); err != nil {
+	if err := errors.Join(t.failure.get(), t.disk.roomForUpkeep()); err != nil {
 		return err
 	}
 	err := t.close()

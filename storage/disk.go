@@ -69,3 +69,14 @@ func (d disk) allocated(name string) (bytes int64) {
 	})
 	return bytes
 }
+
+// syncDir makes the names in a directory durable.
+func syncDir(path string) error {
+	dir, err := os.Open(path)
+	if errors.Is(err, fs.ErrPermission) {
+		return nil // the parent of a directory that was made for us
+	} else if err != nil {
+		return err
+	}
+	return errors.Join(syncOpenDir(dir), dir.Close())
+}

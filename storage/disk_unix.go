@@ -3,7 +3,6 @@
 package storage
 
 import (
-	"errors"
 	"io/fs"
 	"os"
 	"syscall"
@@ -20,13 +19,4 @@ func blockBytes(info fs.FileInfo) int64 {
 	return info.Sys().(*syscall.Stat_t).Blocks * statBlock
 }
 
-// syncDir makes the names in a directory durable, which Badger leaves undone for the files that it adds.
-func syncDir(dir string) error {
-	file, err := os.Open(dir)
-	if errors.Is(err, fs.ErrPermission) {
-		return nil // the parent of a directory that was made for us
-	} else if err != nil {
-		return err
-	}
-	return errors.Join(file.Sync(), file.Close())
-}
+func syncOpenDir(dir *os.File) error { return dir.Sync() }

@@ -2,6 +2,7 @@ package storage
 
 import (
 	"io/fs"
+	"os"
 
 	"golang.org/x/sys/windows"
 )
@@ -18,5 +19,5 @@ func freeSpace(dir string) (int64, error) {
 
 func blockBytes(info fs.FileInfo) int64 { return info.Size() }
 
-// syncDir does nothing, as Windows cannot sync a directory.
-func syncDir(string) error { return nil }
+// syncOpenDir does nothing, as Windows cannot sync a directory.
+func syncOpenDir(*os.File) error { return nil }

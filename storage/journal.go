@@ -155,13 +155,8 @@ func (s *Store) mark() error {
 			changes[catalogKey{topicMark, id}] = encodeNumber(end)
 		}
 	}
-	if len(changes) > 0 {
-		if err := syncDir(s.disk.path(journalDir)); err != nil {
-			return err
-		}
-		if err := s.catalog.update(func() records { return s.ofLiving(changes) }); err != nil {
-			return err
-		}
+	if err := s.catalog.update(func() records { return s.ofLiving(changes) }); err != nil {
+		return err
 	}
 	s.mu.Lock()
 	defer s.mu.Unlock()

@@ -36,6 +36,11 @@ func (s *Store) Define(definition []byte) (id ID, err error) {
 	return id, err
 }
 
+// Redefine replaces a memory's definition.
+func (s *Store) Redefine(id ID, definition []byte) error {
+	return s.catalog.change(records{{topicDefinition, id}: definition})
+}
+
 // History returns what SetHistory last stored for a memory, or nil. The caller must not change it.
 func (s *Store) History(id ID) []byte { return s.catalog.get(topicHistory, id) }
 

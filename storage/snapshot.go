@@ -49,7 +49,8 @@ func (s *Store) readSnapshot(id ID, m manifest) ([]byte, error) {
 
 // SaveSnapshot writes a snapshot, reads it back, and only then makes it current, in one atomic write.
 func (s *Store) SaveSnapshot(id ID, position uint64, snapshot []byte) error {
-	if err := s.disk.roomFor(len(snapshot)); err != nil {
+	// It may go below the floor for new data, since it lets the journal be trimmed.
+	if err := s.disk.require(upkeepFloor + int64(len(snapshot))); err != nil {
 		return err
 	}
 	current := s.manifest(id)

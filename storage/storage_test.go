@@ -7,7 +7,9 @@ import (
 	"log/slog"
 	"math/rand/v2"
 	"os"
+	"os/exec"
 	"path/filepath"
+	"regexp"
 	"slices"
 	"sync"
 	"testing"
@@ -180,8 +182,14 @@ func TestMissingEntriesAreMissed(t *testing.T) {
 func TestAFailedSyncEndsWrites(t *testing.T) {
 	f := newFixture(t)
 	check(t, f.Append(f.id, 1, [][]byte{{1}}))
-	f.journal.db.Opts().Logger.Errorf("Error while curlf sync: %v\n", os.ErrInvalid)
-	if f.Append(f.id, 2, [][]byte{{2}}) == nil {
+	// A sync cannot be made to fail, so this takes the message from Badger's own source.
+	dir, err := exec.Command("go", "list", "-m", "-f", "{{.Dir}}", "github.com/dgraph-io/badger/v4").Output()
+	check(t, err)
+	source, err := os.ReadFile(filepath.Join(string(bytes.TrimSpace(dir)), "value.go"))
+	check(t, err)
+	message := regexp.MustCompile(`curlf.Sync\(\); err != nil {\s*vlog.opt.Errorf\("(.*)", err\)`).FindSubmatch(source)[1]
+	f.snapshots.db.Opts().Logger.Errorf(string(message), os.ErrInvalid)
+	if f.Append(f.id, 2, [][]byte{{2}}) == nil || f.Failure() == nil {
 		t.Error("a write was acknowledged")
 	}
 	f.expect(f.id, 0, [][]byte{{1}})

@@ -50,6 +50,7 @@ type Store struct {
 	journal   *table
 	snapshots *table
 	commits   combine.Queue[*commit]
+	failure   failure
 	log       *slog.Logger
 
 	// Syncs and Appended count the journal's transactions and their bytes.
@@ -88,10 +89,10 @@ func open(dir string, format int, log *slog.Logger) (_ *Store, err error) {
 	if s.catalog, err = openCatalog(s.disk, format); err != nil {
 		return nil, err
 	}
-	if s.journal, err = openTable(s.disk, journalDir, log); err != nil {
+	if s.journal, err = openTable(s.disk, journalDir, &s.failure, log); err != nil {
 		return nil, err
 	}
-	if s.snapshots, err = openTable(s.disk, snapshotsDir, log); err != nil {
+	if s.snapshots, err = openTable(s.disk, snapshotsDir, &s.failure, log); err != nil {
 		return nil, err
 	}
 	if err := errors.Join(syncDir(dir), syncDir(filepath.Dir(filepath.Clean(dir)))); err != nil {
@@ -109,7 +110,7 @@ func (s *Store) Close() error {
 	var errs []error
 	for _, t := range []*table{s.journal, s.snapshots} {
 		if t != nil {
-			errs = append(errs, t.close())
+			errs = append(errs, t.close(), t.dir.Close())
 		}
 	}
 	if s.catalog != nil {
@@ -118,20 +119,26 @@ func (s *Store) Close() error {
 	return errors.Join(append(errs, s.lock.Unlock())...)
 }
 
+// Failure returns the failed write, if there has been one, after which the store writes nothing until it is reopened.
+func (s *Store) Failure() error { return s.failure.get() }
+
 // Allocated returns the bytes that the store takes on disk, ballast aside. Badger's files are sparse, so
 // their lengths say little.
 func (s *Store) Allocated() int64 {
 	return s.disk.allocated(journalDir) + s.disk.allocated(snapshotsDir) + s.disk.allocated(catalogFile)
 }
 
+// Moved says in which Badgers a reclaim has rewritten files.
+type Moved struct{ Journal, Snapshots bool }
+
 // Reclaim gives the space of deleted data back, once there is enough to be worth it. After a Drop it always runs,
 // and leaves no deleted byte in the Badgers' files. If live data was moved, the caller should read it back: Badger
 // drops, unsaid, all that lies behind a damaged value in a file that it collects.
-func (s *Store) Reclaim() (moved bool, err error) {
+func (s *Store) Reclaim() (moved Moved, err error) {
 	purged := records{}
 	for id := range s.catalog.list(topicDropped) {
 		if err := s.removeAll(id); err != nil { // in case a crash cut the Drop short
-			return false, err
+			return moved, err
 		}
 		purged[catalogKey{topicDropped, id}] = nil
 	}
@@ -141,7 +148,7 @@ func (s *Store) Reclaim() (moved bool, err error) {
 		err = s.catalog.change(purged)
 	}
 	s.disk.layBallast()
-	return movedJournal || movedSnapshots, err
+	return Moved{movedJournal, movedSnapshots}, err
 }
 
 func corrupt(format string, args ...any) error {

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"log/slog"
+	"os"
 	"slices"
 	"sync"
 	"sync/atomic"
@@ -46,44 +47,50 @@ func split(at address, blob []byte) (parts []*badger.Entry) {
 	return parts
 }
 
+// failure is the first write that failed. What is on disk is in doubt from then on, and nothing more is written.
+type failure struct{ first atomic.Pointer[error] }
+
+func (f *failure) get() error {
+	if err := f.first.Load(); err != nil {
+		return *err
+	}
+	return nil
+}
+
 // table is one Badger that holds blobs.
 type table struct {
-	disk disk
-	name string
-	log  *slog.Logger
+	disk    disk
+	name    string
+	failure *failure
+	log     *slog.Logger
 
-	mu      sync.RWMutex // held exclusively only to reopen db
-	db      *badger.DB
-	failure atomic.Pointer[error] // once set, what is on disk is in doubt, and nothing more is written
+	dir         *os.File     // kept open, so that a sync needs no free descriptor
+	namesSynced atomic.Int64 // when it was last synced, in Unix nanoseconds
+
+	mu sync.RWMutex // held exclusively only to reopen db
+	db *badger.DB
 
 	reclaiming sync.Mutex
 	garbage    atomic.Int64 // bytes deleted since the last reclaim
 }
 
 func (t *table) fail(err error) error {
-	err = fmt.Errorf("writing to %s: %w", t.disk.path(t.name), err)
-	t.failure.CompareAndSwap(nil, &err)
+	err = fmt.Errorf("writing to %s: %w", t.dir.Name(), err)
+	t.failure.first.CompareAndSwap(nil, &err)
 	return err
-}
-
-func (t *table) failed() error {
-	if err := t.failure.Load(); err != nil {
-		return *err
-	}
-	return nil
 }
 
 // write runs a write, and returns nil only if it is on disk.
 func (t *table) write(write func(*badger.DB) error) error {
 	t.mu.RLock()
 	defer t.mu.RUnlock()
-	if err := t.failed(); err != nil {
+	if err := t.failure.get(); err != nil {
 		return err
 	}
-	if err := write(t.db); err != nil {
+	if err := errors.Join(write(t.db), t.syncNames()); err != nil {
 		return t.fail(err)
 	}
-	return t.failed() // the logger may have heard of a failed sync
+	return t.failure.get() // the logger may have heard of a failed sync
 }
 
 // scan visits a memory's records from a blob on, until visit returns false or an error.
@@ -91,9 +98,9 @@ func (t *table) scan(from address, visit func(*badger.Item) (bool, error)) error
 	t.mu.RLock()
 	defer t.mu.RUnlock()
 	if t.db == nil {
-		return t.failed()
+		return t.failure.get()
 	}
-	return distrusting(t.disk.path(t.name), func() error {
+	return distrusting(t.dir.Name(), func() error {
 		return t.db.View(func(txn *badger.Txn) error {
 			start := from.key(0)
 			records := txn.NewIterator(badger.IteratorOptions{Prefix: start[:idBytes]})
@@ -113,7 +120,7 @@ func (t *table) scan(from address, visit func(*badger.Item) (bool, error)) error
 func (t *table) read(from address, enough int) (blobs [][]byte, err error) {
 	var blob []byte
 	next, part := from, 0
-	damage := func(what string) error { return corrupt("record %d in %s %s", next.number, t.disk.path(t.name), what) }
+	damage := func(what string) error { return corrupt("record %d in %s %s", next.number, t.dir.Name(), what) }
 	err = t.scan(from, func(item *badger.Item) (bool, error) {
 		key := next.key(part)
 		if !slices.Equal(item.Key(), key) {
@@ -169,6 +176,6 @@ func writeBatch[Change any](t *table, changes []Change, add func(*badger.WriteBa
 				return err
 			}
 		}
-		return errors.Join(batch.Flush(), syncDir(t.disk.path(t.name)))
+		return batch.Flush()
 	})
 }

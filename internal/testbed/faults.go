@@ -59,7 +59,7 @@ func (f *Faults) SaveSnapshot(id storage.ID, position uint64, snapshot []byte) e
 }
 
 // Reclaim is the store's, intercepted.
-func (f *Faults) Reclaim() (moved bool, err error) {
+func (f *Faults) Reclaim() (moved storage.Moved, err error) {
 	err = f.through("Reclaim", func() (err error) {
 		moved, err = f.Store.Reclaim()
 		return err

@@ -103,7 +103,7 @@ func (b *Bed) Learn(name string, body row.Body) api.Learned {
 // Recall returns a memory's explained answers, as text.
 func (b *Bed) Recall(name string, body row.Body) string {
 	b.t.Helper()
-	answers, _, err := b.Memory(name).Recall(b.t.Context(), body, memory.Query{Top: 3, Explain: true})
+	answers, _, err := b.Memory(name).Recall(b.t.Context(), body, engine.Question{Query: memory.Query{Top: 3, Explain: true}})
 	Check(b.t, err)
 	return string(slices.Concat(answers...))
 }
