@@ -9,7 +9,9 @@ import (
 const (
 	// On a row with several labels, up to so many surprises each get the full effort.
 	maxSurprises = 3
-	hebbShare    = 0.05 // of the points trim by the Hebb filter, and the rest by gain
+	// The share of points that trim by the Hebb filter rather than by gain, where a row has one label and where it
+	// has several. The filter finds whole codes, where gain stops at a part that may coincide with others.
+	hebbShare, wideHebbShare = 0.05, 0.3
 
 	// A newborn whose rows all agree starts with birthPotential, and up to 1 more as its gain passes sureGain.
 	birthPotential, sureGain float32 = 0.25, 50
@@ -43,8 +45,9 @@ func (m *model) breed(r *reading, l *lesson, points float32) {
 		}
 	}
 	s.Bar += float32(barRelax * (startBar - s.Bar))
+	hebb := hebbShare
 	if m.target.several() {
-		points = float32(points * min(float32(len(n.surprises)), maxSurprises))
+		points, hebb = float32(points*min(float32(len(n.surprises)), maxSurprises)), wideHebbShare
 	}
 	for range m.times(points) {
 		c := claim{n.surprises[m.Random.IntN(len(n.surprises))], 1}
@@ -57,7 +60,7 @@ func (m *model) breed(r *reading, l *lesson, points float32) {
 		}
 		var kept []sight
 		var score float32
-		if m.Random.Float64() < hebbShare {
+		if m.Random.Float64() < hebb {
 			kept, score = m.trimByHebb(view, c)
 		} else {
 			kept, score = m.trimByGain(view, seeded, c)

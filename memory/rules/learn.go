@@ -87,7 +87,9 @@ func (m *model) study(r *reading, l *lesson) (surprise float32) {
 		if m.unacquainted(r, l) {
 			effort *= strangerEffort
 		}
-		m.breed(r, l, effort)
+		if m.breed(r, l, effort); m.target.several() {
+			return surprise // nearly every such row has a surprise, and so many replays would learn the window by heart
+		}
 		for range m.times(replaysPerEffort * effort) {
 			m.replay(r, m.Random.IntN(len(m.Window.Rows)))
 		}
