@@ -9,6 +9,9 @@ const (
 	absoluteMargin = 1e-30
 )
 
+// From longCue cells on, a block is first measured over one cell in glimpse.
+const longCue, glimpse = 64, 16
+
 var noBias [Lanes]float32
 
 // Search is the scratch space for searching tables on one goroutine. What its methods return is valid until the
@@ -54,7 +57,7 @@ func (s *Search) nearest(t *Table, cue []Cell, k int, biased bool) []Neighbour {
 	bound, first := root(ceiling(s.best[k-1])), len(s.keys)
 	for block := range t.balls {
 		reach := t.balls[block].radius + bound
-		if s.PivotDistance(block) <= float32(reach*reach*relativeMargin)+absoluteMargin && !s.opened[block] {
+		if s.PivotDistance(block) <= float32(reach*reach*relativeMargin)+absoluteMargin && !s.opened[block] && s.promising(block, cue) {
 			s.open(block, cue, biased)
 		}
 	}
@@ -77,11 +80,32 @@ func (s *Search) nearest(t *Table, cue []Cell, k int, biased bool) []Neighbour {
 	return s.found
 }
 
+// promising says whether a block may hold a row that beats the best so far. For a long cue it looks at the first
+// few cells, which are often enough to tell that a block with a large radius does not.
+func (s *Search) promising(block int, cue []Cell) bool {
+	if len(cue) < longCue {
+		return true
+	}
+	var keys [1][Lanes]uint32
+	var least [1]uint32
+	b := &s.table.balls[block]
+	scan(b.values, cue[:len(cue)/glimpse], &noBias, &b.rows, &s.distances[block], &keys[0])
+	smallest(keys[:], 0, least[:])
+	return least[0] <= s.best[len(s.best)-1]
+}
+
 // All measures every row, for Distance to report.
 func (s *Search) All(t *Table, cue []Cell) {
 	s.start(t, cue)
-	for block := range t.balls {
-		s.open(block, cue, false)
+	s.Rest(cue)
+}
+
+// Rest measures the rows that the last search, for the same cue, passed over.
+func (s *Search) Rest(cue []Cell) {
+	for block, opened := range s.opened {
+		if !opened {
+			s.open(block, cue, false)
+		}
 	}
 }
 

@@ -105,7 +105,7 @@ func TestSmallestKeys(t *testing.T) {
 func TestSkippingBlocksLosesNothing(t *testing.T) {
 	r := rand.New(rand.NewPCG(3, 0))
 	var s Search
-	for _, size := range [][2]int{{1, 1}, {33, 2}, {1500, 2}, {700, 40}} {
+	for _, size := range [][2]int{{1, 1}, {33, 2}, {1500, 2}, {700, 40}, {400, 100}} {
 		points, biases := clumps(r, size[0], size[1]), make([]float32, size[0])
 		table := tableOf(points, biases)
 		for _, point := range clumps(r, 200, size[1]) {

@@ -4,6 +4,7 @@ import (
 	"math"
 	"slices"
 
+	"github.com/basindb/basin/index"
 	"github.com/basindb/basin/internal/exact"
 	"github.com/basindb/basin/row"
 )
@@ -15,8 +16,10 @@ const (
 	spreadMass = 1.5
 	// No dent grows beyond this many times the mean mass, or one hub would swallow a category.
 	heaviestShare = 4
-	// In many dimensions the nearest dents are mostly full ones, so a row tries up to this many.
-	maxTakers = 32
+	// The more dimensions there are, the likelier the nearest dents are to be full, so a row tries up to maxTakers.
+	// If that many all are, it looks at the others, for rows at most asNear times as far as the nearest's.
+	maxTakers = 8
+	asNear    = 1.1
 	// Values that agree to this relative error are the same value.
 	repeatError = 1e-12
 	// A new well reaches half way to its neighbour, which is this share of the squared distance.
@@ -92,21 +95,16 @@ func (m *Memory) points(yield func(*[]float64) bool) {
 
 // press puts a row, whose cue is in s, into the landscape. It returns the dent that holds the row.
 func (m *Memory) press(s *scratch, fresh *dent) int32 {
-	fresh.Well, fresh.Down, fresh.Reach = none, none, m.Gap
 	near := s.Nearest(m.table, s.cue, min(1+len(s.cue)/2, maxTakers))
-	for _, n := range near {
-		d, distance := &m.Pressed[n.Row], s.Distance(n.Row)
-		if d.Well == m.Pressed[near[0].Row].Well && m.takes(d, fresh, distance) {
-			d.absorb(fresh, distance, m.Space.Window)
-			s.scaled = m.Space.scaled(d.Centre, s.scaled)
-			m.table.Move(int(n.Row), s.scaled, d.bias())
-			m.credit(d, 0)
-			return n.Row
-		}
-		if !m.isFull(d) {
-			break
-		}
+	if at := m.taker(s, near, fresh); at != none {
+		d := &m.Pressed[at]
+		d.absorb(fresh, s.Distance(at), m.Space.Window)
+		s.scaled = m.Space.scaled(d.Centre, s.scaled)
+		m.table.Move(int(at), s.scaled, d.bias())
+		m.credit(d, 0)
+		return at
 	}
+	fresh.Well, fresh.Down, fresh.Reach = none, none, m.Gap
 	if len(near) > 0 {
 		at := near[0].Row
 		if nearest, distance := &m.Pressed[at], s.Distance(at); m.holds(nearest, distance) {
@@ -131,24 +129,52 @@ func (m *Memory) press(s *scratch, fresh *dent) int32 {
 	return int32(len(m.Pressed) - 1)
 }
 
-// takes says whether a dent takes in a row at the given distance. Until the table has once been full, only
-// repeats merge, so a small set is held exactly.
-func (m *Memory) takes(d, fresh *dent, distance float32) bool {
-	rows := d.Mass / m.Unit
+// taker returns the dent that takes in a row, or none. Until the table has once been full only repeats merge, so
+// a small set is held exactly.
+func (m *Memory) taker(s *scratch, near []index.Neighbour, fresh *dent) int32 {
+	if len(near) == 0 {
+		return none
+	}
+	nearest, distance := &m.Pressed[near[0].Row], s.Distance(near[0].Row)
 	switch {
-	case m.sigma > 0 && distance < sigmaMerge, distance < repeatError && slices.EqualFunc(d.Centre, fresh.Centre, same):
-		return true
-	case m.Tally.MergedDents == 0 || m.sigma > 0 || m.isFull(d) || m.fencedOut(d, distance):
-		return false
-	case rows > spreadMass && float64(distance)*(rows-1) <= spreadReach*float64(d.Spread)*(rows+1):
-		return true // the factors allow for a centre that rests on few rows
+	case m.sigma > 0 && distance < sigmaMerge, distance < repeatError && slices.EqualFunc(nearest.Centre, fresh.Centre, same):
+		return near[0].Row
+	case m.sigma > 0 || m.Tally.MergedDents == 0:
+		return none
+	}
+	roomFor := m.heaviest() - m.Unit
+	for _, n := range near {
+		if d := &m.Pressed[n.Row]; d.Mass <= roomFor {
+			if d.Well == nearest.Well && m.suits(d, s.Distance(n.Row)) {
+				return n.Row
+			}
+			return none
+		}
+	}
+	if len(near) < maxTakers || !m.suits(nearest, distance) {
+		return none
+	}
+	// Full dents hide the light ones, whose centres are noisier. One of those will do if its rows are as near.
+	s.Rest(s.cue)
+	best, least := int32(none), float32(math.MaxFloat32)
+	for i := range int32(len(m.Pressed)) {
+		if d, from := &m.Pressed[i], s.Distance(i); from+d.bias() < least && d.Mass <= roomFor && d.Well == nearest.Well &&
+			from+d.Spread <= asNear*(distance+nearest.Spread) {
+			best, least = i, from+d.bias()
+		}
+	}
+	return best
+}
+
+// suits says whether a row at the given distance is like a dent's own rows, or would cost next to nothing to merge.
+func (m *Memory) suits(d *dent, distance float32) bool {
+	if rows := d.Mass / m.Unit; rows > spreadMass && float64(distance)*(rows-1) <= spreadReach*float64(d.Spread)*(rows+1) {
+		return !m.fencedOut(d, distance) // the factors above allow for a centre that rests on few rows
 	}
 	return mergeCost(d.Mass, m.Unit, distance) < m.Cheap && m.holds(d, distance) && m.Wells[d.Well].ID <= m.Schedule.LastID
 }
 
 func same(x, y float64) bool { return math.Abs(x-y) <= repeatError*math.Abs(x) }
-
-func (m *Memory) isFull(d *dent) bool { return d.Mass+m.Unit > m.heaviest() }
 
 func (m *Memory) heaviest() float64 { return max(2*m.Unit, heaviestShare*m.Total/MaxDents) }
 

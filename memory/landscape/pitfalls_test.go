@@ -157,6 +157,16 @@ func TestNoiseStaysBounded(t *testing.T) {
 	}
 }
 
+func TestSteadyStreamSeldomNaps(t *testing.T) {
+	d, r, centre := newDriver(t, api.Settings{}), random(9), make([]float64, 64)
+	learnBlobs(d, r, 4000, centre)
+	before := d.Memory.Describe().Counts["naps"]
+	learnBlobs(d, r, 6000, centre)
+	if naps := d.Memory.Describe().Counts["naps"] - before; naps > 5 {
+		t.Errorf("6,000 more rows of the same blob took %d naps", naps)
+	}
+}
+
 func TestFewRowsAnswerAtOnce(t *testing.T) {
 	d, r := newDriver(t, api.Settings{}), random(8)
 	if a := ask(d, 0, 0); a.Attractor != nil || a.Novelty != nil {
@@ -167,6 +177,28 @@ func TestFewRowsAnswerAtOnce(t *testing.T) {
 		d.Learn(table(points...))
 		if a := ask(d, points[0]...); a.Attractor == nil || a.Mass < 1 || a.Mass > float64(rows) || isNovel(a) {
 			t.Errorf("after %d rows the last has mass %g and novelty %g", rows, a.Mass, *a.Novelty)
+		}
+	}
+}
+
+// Answers are JSON and snapshots are checked, so a NaN or an infinity anywhere fails this test.
+func TestExtremeValuesStayFinite(t *testing.T) {
+	extremes := []float64{0, 1, 5e-324, 1e-300, 1e-30, 1e15, 1e100, -1e100, absent}
+	for seed, settings := range []api.Settings{{}, {HalfLife: 1}, {HalfLife: 40, Window: 2}, {Sigma: 1e-100}, {Sigma: 1e100}, {Sigma: 1, HalfLife: 3}} {
+		d, r := newDriver(t, settings), random(uint64(seed))
+		d.Query.Explain = true
+		for step := range 8 {
+			points, _ := blobs(r, 1+step*step, make([]float64, 1+step/3))
+			for _, p := range points {
+				for j := range p {
+					p[j] = extremes[r.IntN(len(extremes))] * []float64{1, math.Tanh(p[j])}[step%2]
+				}
+			}
+			points[0][0] = 1
+			d.Follow(table(points...))
+			d.Sleep()
+			d.Restart()
+			wander(t, d, api.Wander{Steps: 5})
 		}
 	}
 }

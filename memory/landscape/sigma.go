@@ -38,7 +38,7 @@ func newParticle(from []float64) *particle {
 func (m *Memory) descend(s *scratch, p *particle, goOn func() bool) bool {
 	for range maxSteps {
 		m.feel(s, p)
-		slope := dot(p.pull, p.pull) / (m.sigma * m.sigma)
+		slope := min(dot(p.pull, p.pull)/(m.sigma*m.sigma), maxSpread)
 		if slope < sigmaRest {
 			return true
 		}

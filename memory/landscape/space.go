@@ -88,7 +88,7 @@ func (s *space) admit(schema *row.Schema, r row.Row, gain float64) {
 		for _, element := range r[i:][:f.axes()] {
 			a := axis{Gain: gain}
 			if !f.Vector && element.Form == row.FormNumber {
-				a.Origin, a.Steady = element.Number, math.SmallestNonzeroFloat64
+				a.Origin, a.Steady = element.Number, math.SmallestNonzeroFloat64 // steady, over no rows yet
 			}
 			s.Axes = append(s.Axes, a)
 		}
