@@ -83,11 +83,12 @@ func survives(t *testing.T, victim int64, late bool) bool {
 	})
 	for _, errand := range errands() {
 		for try := 0; errand(bed.Engine) != nil; try++ {
-			if try == 2 {
-				t.Fatalf("with write %d failing, a step fails even after a restart", victim)
-			} else if try == 1 {
+			switch try {
+			case 1:
 				bed.Crash()
 				bed.Start()
+			case 2:
+				t.Fatalf("with write %d failing, a step fails even after a restart", victim)
 			}
 		}
 	}

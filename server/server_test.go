@@ -26,11 +26,11 @@ const path = "/v1/memories/m"
 func serveMachine(t *testing.T) testbed.Caller {
 	caller, _ := serve(t)
 	testbed.Call[api.Memory](t, caller, "PUT", path, memtest.JSON(`{"kind":"landscape"}`))
-	rows := "Heat,load,note\n"
+	rows := []byte("Heat,load,note\n")
 	for i := range 400 {
-		rows += fmt.Sprintf("%.2f,%.2f,fine\n", float64(20+60*(i%2))+math.Sin(float64(i)), float64(5+90*(i%2))+math.Sin(float64(i*i)))
+		rows = fmt.Appendf(rows, "%.2f,%.2f,fine\n", float64(20+60*(i%2))+math.Sin(float64(i)), float64(5+90*(i%2))+math.Sin(float64(i*i)))
 	}
-	if learned := testbed.Call[api.Learned](t, caller, "POST", path+"/learn", memtest.CSV(rows)); learned.Learned != 400 || !slices.Equal(learned.Ignored, []string{"note"}) {
+	if learned := testbed.Call[api.Learned](t, caller, "POST", path+"/learn", memtest.CSV(string(rows))); learned.Learned != 400 || !slices.Equal(learned.Ignored, []string{"note"}) {
 		t.Fatalf("got %+v", learned)
 	}
 	return caller
