@@ -14,10 +14,11 @@ func (s *sorter) order(values Row, fields int) []int32 {
 	if len(s.first) < fields {
 		s.first = make([]int32, fields)
 	}
-	for i := len(values) - 1; i >= 0; i-- {
-		field := uint(values[i].Field)
-		s.first[field] = int32(i)
-		s.present[field/64] |= 1 << (field % 64)
+	for i := range values {
+		if field := uint(values[i].Field); i == 0 || values[i-1].Field != values[i].Field {
+			s.first[field] = int32(i)
+			s.present[field/64] |= 1 << (field % 64)
+		}
 	}
 	places := s.places[:0]
 	for word := range (fields + 63) / 64 {

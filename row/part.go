@@ -104,3 +104,15 @@ func (s *Schema) Records(p Part) iter.Seq2[Record, error] {
 		yield(Record{}, p.Locate(err))
 	}
 }
+
+// Cells splits one line at an ASCII delimiter, as CSV does. In a line that is not valid CSV, quotes are only text.
+func Cells(line string, delimiter rune) []string {
+	s := scanner{text: line, delimiter: byte(delimiter)}
+	if s.scan() != nil {
+		s.cells = strings.Split(line, string(delimiter))
+	}
+	for i, cell := range s.cells {
+		s.cells[i] = trim(cell)
+	}
+	return s.cells
+}

@@ -20,7 +20,7 @@ func (s *csvSource) refuseTotals(numerals numerals, required string) error {
 	text := strings.TrimRight(rows.text[rows.at:], " \r\n"+string(rune(rows.delimiter)))
 	lastAt := rows.at + strings.LastIndexByte(text, '\n') + 1
 	last := scanner{text: rows.text[lastAt:], delimiter: rows.delimiter}
-	if lastAt == rows.at || last.scan() != nil || len(last.cells) != len(s.header) {
+	if whole := last.scan() == nil; !whole || lastAt == rows.at || len(last.cells) != len(s.header) {
 		return nil
 	}
 	at := slices.IndexFunc(last.cells, isWordCell)

@@ -1,6 +1,8 @@
 package main
 
 import (
+	"errors"
+
 	"github.com/spf13/cobra"
 
 	"github.com/basindb/basin/engine"
@@ -15,8 +17,8 @@ func newRepair() *cobra.Command {
 	}
 	dir := dataFlag(cmd)
 	cmd.RunE = func(cmd *cobra.Command, _ []string) error {
-		_, err := examine(cmd, *dir, engine.Repair, "repaired by dropping")
-		return err
+		_, beyond, err := examine(cmd, *dir, engine.Repair, "repaired by dropping")
+		return errors.Join(err, beyondError(beyond))
 	}
 	return cmd
 }

@@ -37,10 +37,3 @@ func newRestore() *cobra.Command {
 	}
 	return cmd
 }
-
-func count[N int | int64 | uint64](n N, one, many string) string {
-	if n == 1 {
-		return "1 " + one
-	}
-	return fmt.Sprintf("%d %s", n, many)
-}

@@ -1,0 +1,20 @@
+package main
+
+import (
+	"os"
+	"time"
+
+	"github.com/schollz/progressbar/v3"
+)
+
+// unknownTotal makes a progress bar a spinner with a count.
+const unknownTotal = -1
+
+// newProgress returns a bar on standard error that shows only on a terminal, and that Finish wipes.
+func newProgress(doing string, total int64, options ...progressbar.Option) *progressbar.ProgressBar {
+	const width, redraw = 20, 100 * time.Millisecond
+	return progressbar.NewOptions64(max(total, unknownTotal), append(options,
+		progressbar.OptionSetWriter(os.Stderr), progressbar.OptionSetVisibility(isTerminal(os.Stderr)), progressbar.OptionSetDescription(doing),
+		progressbar.OptionSetWidth(width), progressbar.OptionThrottle(redraw), progressbar.OptionShowCount(), progressbar.OptionClearOnFinish(),
+		progressbar.OptionSetSpinnerChangeInterval(0))...)
+}
