@@ -8,7 +8,7 @@ import (
 
 const (
 	krigingDents = 64
-	// Dents this many times the mean distance of the neighbours from the cue apart are half as alike as can be.
+	// Likeness falls to a half at this many times the neighbours' mean distance from the cue.
 	krigingRange = 10
 	// A row is this much unlike itself, for its noise; a dent of many rows less so.
 	krigingNoise = 0.02
@@ -57,7 +57,11 @@ func (m *Memory) complete(s *scratch, point []float64) {
 		for j := range gaps {
 			g := &gaps[j]
 			x := centre[g.dimension]
-			g.sum, g.low, g.high = g.sum+float64(weight*(x-g.base)), min(g.low, x), max(g.high, x)
+			if g.sum += float64(weight * (x - g.base)); x < g.low {
+				g.low = x
+			} else if x > g.high {
+				g.high = x
+			}
 		}
 	}
 	for _, g := range gaps {

@@ -41,7 +41,7 @@ func (m *Memory) Learn(schema *row.Schema, r row.Row) (napDue bool) {
 	if point == nil {
 		return false
 	}
-	m.Unit *= m.growth
+	m.Unit = float64(m.Unit * m.growth)
 	m.Total += m.Unit
 	if s.cue = m.Space.cue(point, s.cue); len(s.cue) < len(point) {
 		m.complete(s, point)

@@ -9,9 +9,10 @@ import (
 )
 
 const (
-	// The dents are grouped afresh when the mass has grown by this share, but not more seldom than every
-	// maxInterval rows, nor, once there are twice as many, more often than every minInterval.
-	napGrowth   = 0.5
+	// The dents are grouped afresh when the mass has grown by a third, or, as it passes matureMass, by ever nearer
+	// its whole. A mass that fading keeps small waits for minInterval rows, and none for more than maxInterval.
+	napDivisor  = 3
+	matureMass  = 4 * MaxDents
 	minInterval = 128
 	maxInterval = 1 << 15
 
@@ -53,7 +54,7 @@ func (m *Memory) napDue() bool {
 }
 
 func (m *Memory) reschedule() {
-	interval := max(int64(min(napGrowth*m.Total, maxInterval)), min(m.Rows/2, minInterval))
+	interval := max(int64(min(max(m.Total/napDivisor, m.Total-matureMass), maxInterval)), min(m.Rows/napDivisor, minInterval))
 	interval = max(1, min(interval, newFieldGrowth*(m.Rows-m.Schedule.NewField)))
 	m.Schedule = schedule{Due: m.Rows + interval, LastID: m.LastID, NewField: m.Schedule.NewField}
 }

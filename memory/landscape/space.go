@@ -1,6 +1,7 @@
 package landscape
 
 import (
+	"iter"
 	"math"
 
 	"github.com/cespare/xxhash/v2"
@@ -182,7 +183,7 @@ func (s *space) scaled(point []float64, scratch []float32) []float32 {
 
 // spans yields each field that the schema can name, with its first axis. A recall that began before a field was
 // first learned has a schema without it.
-func (s *space) spans(schema *row.Schema) func(func(field, int) bool) {
+func (s *space) spans(schema *row.Schema) iter.Seq2[field, int] {
 	return func(yield func(field, int) bool) {
 		for _, f := range s.Fields {
 			if int(f.Index) < len(schema.Fields) && !yield(f, s.find(f.Index)) {
