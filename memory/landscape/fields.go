@@ -10,8 +10,12 @@ import (
 	"github.com/basindb/basin/row"
 )
 
-// guessDonors is the number of dents from which a guess at a late field is drawn.
-const guessDonors = 8
+// A guess at a late field is a mean over this many dents. Its weights fall smoothly to nothing at the farthest, since
+// a step between the guesses of neighbours would look like the edge of a well.
+const (
+	guessDonors = 32
+	taperDepth  = 0.999 // the farthest keeps a trace, in case all are equally far
+)
 
 // guessLateFields gives the dents whose rows came before some fields the values that the dents nearest to them
 // have there. Otherwise old rows would form wells of their own, apart from new rows of the same kind.
@@ -39,7 +43,8 @@ func (d *draft) guessLateFields(s *scratch) {
 			t.Centre = slices.Clone(t.Centre)
 		}
 		for _, n := range near {
-			weight := closeness(near[0].Distance, n.Distance)
+			taper := 1 - float64(closeness(n.Distance, near[len(near)-1].Distance)*taperDepth)
+			weight := float64(taper * closeness(near[len(near)/4].Distance, n.Distance))
 			total += weight
 			for j, x := range d.Pressed[order[n.Row]].Centre[known:] {
 				t.Centre[known+j] += float64(weight / total * (x - t.Centre[known+j]))

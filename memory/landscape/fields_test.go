@@ -41,6 +41,17 @@ func TestOneColumnInOtherUnits(t *testing.T) {
 	}
 }
 
+func TestOneTellingColumnAmongNoise(t *testing.T) {
+	for _, dimensions := range []int{12, 70} {
+		far := make([]float64, dimensions)
+		far[3] = 60
+		points, labels := blobs(random(7), 600, make([]float64, dimensions), far)
+		d := newDriver(t, api.Settings{})
+		d.Learn(table(points...))
+		expectGroups(t, d, table(points...), labels)
+	}
+}
+
 func TestFieldThatAppearsLater(t *testing.T) {
 	d, r := newDriver(t, api.Settings{}), random(3)
 	learnBlobs(d, r, 2000, blobA, blobB)

@@ -12,7 +12,8 @@ const (
 	// glitchShare lie. Otherwise one wild value would flatten its field.
 	glitchShare  = 0.02
 	glitchFactor = 4
-	// Axes whose deviations are all within this ratio share a scale, so that round shapes stay round.
+	// Axes whose deviations are all within this ratio share a scale, so that round shapes stay round. So do
+	// those that differ only by the gaps between categories, or the very axis that parts them would be squeezed.
 	likeRatio = 5
 	// From this many axes on, as with pixels or spectra, they share a scale though some hardly vary. Only an axis
 	// that is off by alienRatio, and so must be in other units, has its own.
@@ -39,6 +40,7 @@ type survey struct {
 	mean      float64
 	deviation float64 // the mean absolute one
 	extent    float64 // the largest
+	packed    float64 // the deviation that there would be with the empty stretches closed up
 }
 
 // rescale sets each axis's origin and gain from the dents.
@@ -79,7 +81,9 @@ func (m *Memory) survey() []survey {
 		for i := range m.Probes {
 			values[i] = m.Probes[i].Point[(a+1)*window-1]
 		}
+		slices.Sort(values)
 		surveys[a].low, surveys[a].high = glitchLimits(values)
+		surveys[a].packed = packedDeviation(values)
 	}
 	mass := 0.0
 	for i := range m.Pressed {
@@ -100,7 +104,27 @@ func (m *Memory) survey() []survey {
 			}
 		}
 	}
+	for a := range surveys {
+		if s := &surveys[a]; s.packed == 0 || s.packed > s.deviation {
+			s.packed = s.deviation
+		}
+	}
 	return surveys
+}
+
+// packedDeviation estimates it from how densely a sorted sample typically lies. It is 0 for discrete values.
+func packedDeviation(sample []float64) float64 {
+	// A bell curve, spread evenly at its typical density, is four times as long as its mean absolute deviation.
+	const slabs, lengthPerDeviation = 16, 4
+	if len(sample) < 2*slabs {
+		return 0
+	}
+	var widths [slabs]float64
+	for i := range widths {
+		widths[i] = sample[(i+1)*(len(sample)-1)/slabs] - sample[i*(len(sample)-1)/slabs]
+	}
+	slices.Sort(widths[:])
+	return widths[slabs/2] * slabs / lengthPerDeviation
 }
 
 func (s *survey) limit(x float64) float64 {
@@ -113,12 +137,11 @@ func (s *survey) limit(x float64) float64 {
 	return x
 }
 
-// glitchLimits returns the limits of the ordinary values in a sample, which it sorts. If nearly all are equal,
+// glitchLimits returns the limits of the ordinary values in a sorted sample. If nearly all are equal,
 // the others are the signal, and there are no limits.
 func glitchLimits(sample []float64) (low, high float64) {
 	const fewest = 4
 	if len(sample) >= fewest {
-		slices.Sort(sample)
 		median, ordinary := sample[len(sample)/2], sample
 		for range 1 + int(glitchShare*float64(len(sample))) {
 			if last := len(ordinary) - 1; median-ordinary[0] > ordinary[last]-median {
@@ -136,18 +159,19 @@ func glitchLimits(sample []float64) (low, high float64) {
 
 // gains returns the gain of each axis. A vector has one for all its axes, and weighs as much as all plain axes.
 func (s *space) gains(surveys []survey) []float64 {
-	var varied []float64
+	var deviations, packed []float64 // of the plain axes that vary
 	for _, f := range s.Fields {
 		for _, v := range surveys[s.find(f.Index):][:f.axes()] {
 			if !f.Vector && v.deviation > 0 {
-				varied = append(varied, v.deviation)
+				deviations, packed = append(deviations, v.deviation), append(packed, v.packed)
 			}
 		}
 	}
-	typical, alike, n := 1.0, true, len(varied)
+	typical, alike, n := 1.0, true, len(deviations)
 	if n > 0 {
-		slices.Sort(varied)
-		typical, alike = math.Sqrt(varied[n/2])*math.Sqrt(varied[(n-1)/2]), varied[n-1] <= likeRatio*varied[0]
+		slices.Sort(deviations)
+		typical = math.Sqrt(deviations[n/2]) * math.Sqrt(deviations[(n-1)/2])
+		alike = deviations[n-1] <= likeRatio*deviations[0] || slices.Max(packed) <= likeRatio*slices.Min(packed)
 	}
 
 	gains := make([]float64, 0, len(surveys))
@@ -162,7 +186,7 @@ func (s *space) gains(surveys []survey) []float64 {
 			continue
 		}
 		for _, v := range own {
-			alien := v.deviation > alienRatio*typical || v.extent*alienRatio < typical
+			alien := v.packed > alienRatio*typical || v.extent*alienRatio < typical
 			if v.deviation == 0 || alike || n >= manyAxes && !alien {
 				v.deviation = typical
 			}
