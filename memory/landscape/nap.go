@@ -10,7 +10,8 @@ import (
 
 const (
 	// The dents are grouped afresh when the mass has grown by a third, or, as it passes matureMass, by ever nearer
-	// its whole. A mass that fading keeps small waits for minInterval rows, and none for more than maxInterval.
+	// its whole, but after maxInterval rows at the latest. A mass that fading keeps small waits for minInterval
+	// rows, and for half as many as there are dents, so that naps cost each row little.
 	napDivisor  = 3
 	matureMass  = 4 * MaxDents
 	minInterval = 128
@@ -54,7 +55,7 @@ func (m *Memory) napDue() bool {
 }
 
 func (m *Memory) reschedule() {
-	interval := max(int64(min(max(m.Total/napDivisor, m.Total-matureMass), maxInterval)), min(m.Rows/napDivisor, minInterval))
+	interval := max(int64(min(max(m.Total/napDivisor, m.Total-matureMass), maxInterval)), min(m.Rows/napDivisor, int64(max(minInterval, len(m.Pressed)/2))))
 	interval = max(1, min(interval, newFieldGrowth*(m.Rows-m.Schedule.NewField)))
 	m.Schedule = schedule{Due: m.Rows + interval, LastID: m.LastID, NewField: m.Schedule.NewField}
 }

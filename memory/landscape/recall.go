@@ -87,7 +87,7 @@ func (r *recaller) recall(s *scratch, point []float64) {
 	switch {
 	case start == none:
 	case m.sigma > 0:
-		w = m.roll(s, point)
+		w = m.roll(s, point, near)
 	default: // downhill links never leave a well, so only an explanation has to walk them
 		w = &m.Wells[m.Pressed[start].Well]
 	}
@@ -117,15 +117,10 @@ func (r *recaller) fill(values, point []float64) {
 // fall returns the dent onto which a cue falls, or none if it is outside every well. That is the nearest dent of
 // the well that its nearest dents favour.
 func (m *Memory) fall(s *scratch, near []shell) int32 {
-	inside := func(sh shell) bool {
-		distance := s.Distance(sh.dent)
-		return m.holds(&m.Pressed[sh.dent], distance) || m.sigma > 0 && distance <= sigmaHorizon
-	}
-	if !inside(near[0]) {
+	if distance := s.Distance(near[0].dent); !m.holds(&m.Pressed[near[0].dent], distance) && (m.sigma == 0 || distance > sigmaHorizon) {
 		return none
 	}
-	near = near[:min(voters, len(near))]
-	if !slices.ContainsFunc(near, func(sh shell) bool { return m.Pressed[sh.dent].Well != m.Pressed[near[0].dent].Well }) {
+	if near = near[:min(voters, len(near))]; m.unanimous(near) {
 		return near[0].dent
 	}
 	best, most := near[0].dent, 0.0
@@ -141,6 +136,10 @@ func (m *Memory) fall(s *scratch, near []shell) int32 {
 		}
 	}
 	return best
+}
+
+func (m *Memory) unanimous(near []shell) bool {
+	return all(near[1:], func(sh shell) bool { return m.Pressed[sh.dent].Well == m.Pressed[near[0].dent].Well })
 }
 
 // closeness weighs a neighbour against the nearest, from 1 down to 0.

@@ -101,6 +101,15 @@ func TestPathLeadsDownToTheCentre(t *testing.T) {
 	}
 }
 
+func TestSigmaFollowsTheGradientNotTheNearestDent(t *testing.T) {
+	d := newDriver(t, api.Settings{Sigma: 1})
+	d.Learn(memtest.CSV("x0\n" + strings.Repeat("0\n", 1000) + "4\n"))
+	d.Sleep()
+	if between, beside := ask(d, 2.4), ask(d, 3.7); between.Mass != 1000 || beside.Mass != 1 || ask(d, 9).Attractor != nil {
+		t.Errorf("cues fall into wells of %g and %g rows, want 1000 and 1", between.Mass, beside.Mass)
+	}
+}
+
 func TestUnusualNamesTheOddField(t *testing.T) {
 	d := newDriver(t, api.Settings{})
 	learnBlobs(d, random(6), 500, []float64{0, 50, 0, 0, 0})

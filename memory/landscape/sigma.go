@@ -12,7 +12,7 @@ import (
 // of length. These are squared distances in that unit.
 const (
 	sigmaMerge   = 1.0 / 64 // a row this near a dent joins it
-	sigmaSettled = 1.0 / 16 // a particle this near an attractor is bound for it
+	sigmaSettled = 1.0 / 16 // a particle this near an attractor or a dent goes where that does
 	sigmaMinimum = 1.0 / 4  // minima this near each other are one
 	sigmaGap     = 2        // two dents farther apart than this have a ridge between them
 	sigmaHorizon = 16       // a dent this much farther than the nearest has no pull
@@ -110,8 +110,12 @@ func (d *draft) groupByDescent(s *scratch) {
 	d.regroup(groups, minima)
 }
 
-// roll returns the well into which a point descends. It stops as soon as that is plain.
-func (m *Memory) roll(s *scratch, point []float64) *well {
+// roll returns the well into which a point descends, given its nearest dents. It stops as soon as that is plain:
+// among dents that have all descended into one well, or close to an attractor.
+func (m *Memory) roll(s *scratch, point []float64, near []shell) *well {
+	if s.Distance(near[0].dent) < sigmaSettled && m.unanimous(near) {
+		return &m.Wells[m.Pressed[near[0].dent].Well]
+	}
 	p := newParticle(point)
 	around := func() *well { return &m.Wells[m.Pressed[p.nearest].Well] }
 	m.descend(s, p, func() bool { return m.apart(p.at, around().Centre, sigmaSettled) })
