@@ -102,9 +102,7 @@ func (d *draft) dropFields(ignored func(field) bool) {
 		count, _ := slices.BinarySearch(kept, int(axes))
 		return int32(count)
 	}
-	for point := range d.points {
-		*point = project(*point)
-	}
+	d.replacePoints(project)
 	for i := range d.Pressed {
 		d.Pressed[i].Known = keptOf(d.Pressed[i].Known)
 	}

@@ -69,9 +69,7 @@ func (m *Memory) admit(schema *row.Schema, r row.Row) {
 	for _, a := range m.Space.Axes[before:] {
 		origins = padded(origins, len(origins)+m.Space.Window, a.Origin)
 	}
-	for point := range m.points {
-		*point = append(*point, origins...)
-	}
+	m.replacePoints(func(point []float64) []float64 { return append(point, origins...) })
 	for i := range m.Regions {
 		m.Regions[i].Centre = padded(m.Regions[i].Centre, m.Space.dimensions(), 0)
 	}
@@ -79,17 +77,16 @@ func (m *Memory) admit(schema *row.Schema, r row.Row) {
 	m.Schedule.meetField(m.Rows, len(m.Pressed)+len(m.Probes))
 }
 
-// points yields the point of every dent, well and probe.
-func (m *Memory) points(yield func(*[]float64) bool) {
-	more := true
-	for i := 0; more && i < len(m.Pressed); i++ {
-		more = yield(&m.Pressed[i].Centre)
+// replacePoints changes the point of every dent, well and probe.
+func (m *Memory) replacePoints(change func([]float64) []float64) {
+	for i := range m.Pressed {
+		m.Pressed[i].Centre = change(m.Pressed[i].Centre)
 	}
-	for i := 0; more && i < len(m.Wells); i++ {
-		more = yield(&m.Wells[i].Centre)
+	for i := range m.Wells {
+		m.Wells[i].Centre = change(m.Wells[i].Centre)
 	}
-	for i := 0; more && i < len(m.Probes); i++ {
-		more = yield(&m.Probes[i].Point)
+	for i := range m.Probes {
+		m.Probes[i].Point = change(m.Probes[i].Point)
 	}
 }
 

@@ -193,7 +193,7 @@ func (d *draft) compact(into []int32) {
 	for i := range d.Probes {
 		d.Probes[i].Dent = follow(moved, d.Probes[i].Dent)
 	}
-	d.Probes = slices.DeleteFunc(d.Probes, func(p probe) bool { return p.Dent == none })
+	d.Probes = slices.DeleteFunc(d.Probes, func(p probe) bool { return p.Dent == none || p.Mass < fadedMass*d.Unit })
 	for i := range d.Moves {
 		d.Moves[i].From, d.Moves[i].To = moved[d.Moves[i].From], moved[d.Moves[i].To]
 	}

@@ -36,7 +36,7 @@ func TestIDsLast(t *testing.T) {
 	if after[0] != 0 || after[1] != before[1] || after[2] != before[2] || after[3] <= highest {
 		t.Errorf("ids went from %v to %v; want none, the same two, and one above %d", before, after, highest)
 	}
-	if _, err := land(d).Attractor(d.Schema, before[0]); code(err) != api.CodeNotFound {
+	if _, err := land(d).Attractor(d.Schema, before[0]); problem(err).Code != api.CodeNotFound {
 		t.Errorf("a faded attractor gives %v, want not_found", err)
 	}
 }

@@ -126,11 +126,11 @@ func noise(r *rand.Rand, n int) row.Body {
 	return row.Body{Data: text, Format: row.CSV}
 }
 
-func code(err error) api.Code {
+func problem(err error) api.Problem {
 	if problem, ok := errors.AsType[*api.Problem](err); ok {
-		return problem.Code
+		return *problem
 	}
-	return ""
+	return api.Problem{}
 }
 
 func wander(t *testing.T, d *driver, request api.Wander) api.Walk {

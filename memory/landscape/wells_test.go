@@ -64,7 +64,7 @@ func TestBadCommands(t *testing.T) {
 		string(m.NameCommand(1, strings.Repeat("é", 201))): api.CodeBadRequest,
 		"\xff": api.CodeBadRequest,
 	} {
-		if _, err := m.Command([]byte(command)); code(err) != want {
+		if _, err := m.Command([]byte(command)); problem(err).Code != want {
 			t.Errorf("got %v, want %s", err, want)
 		}
 	}
@@ -81,7 +81,7 @@ func TestBadSettings(t *testing.T) {
 		{"stream", api.Settings{Stream: " "}},
 		{"stream", api.Settings{Stream: "s", Fields: map[string]api.FieldType{"S": api.FieldTypeNumber}}},
 	} {
-		if _, err := landscape.Kind.Plan(c.settings); code(err) != api.CodeBadSettings || !strings.Contains(err.Error(), "stream") && !strings.Contains(err.Error(), c.field) {
+		if _, err := landscape.Kind.Plan(c.settings); problem(err).Code != api.CodeBadSettings || problem(err).Field != c.field {
 			t.Errorf("%+v gives %v", c.settings, err)
 		}
 	}
@@ -143,7 +143,7 @@ func TestWanderFollowsTheStreams(t *testing.T) {
 	if again := wander(t, d, api.Wander{Steps: 100_000, Signs: &walk.Signs, From: start}); !reflect.DeepEqual(again, walk) {
 		t.Error("the signs do not replay the walk")
 	}
-	if _, err := land(d).Wander(api.Wander{Steps: 1, From: []api.Symbol{api.NumberSymbol(-3)}}); code(err) != api.CodeBadRequest {
+	if _, err := land(d).Wander(api.Wander{Steps: 1, From: []api.Symbol{api.NumberSymbol(-3)}}); problem(err).Code != api.CodeBadRequest {
 		t.Errorf("an unknown start gives %v", err)
 	}
 	if empty := wander(t, newDriver(t, api.Settings{}), api.Wander{Steps: 5}); len(empty.Path) > 0 {
