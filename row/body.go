@@ -81,7 +81,8 @@ func isUTF16(data []byte) bool {
 }
 
 // open returns the rows of the body.
-func (b Body) open(columns *columns) (source, error) {
+func (r *reader) open(b Body) (source, error) {
+	r.columns.begin()
 	data := bytes.TrimPrefix(b.Data, []byte(byteOrderMark))
 	if isUTF16(b.Data) {
 		data, _, _ = transform.Bytes(unicode.BOMOverride(transform.Nop), data) // it replaces what it cannot read
@@ -96,9 +97,10 @@ func (b Body) open(columns *columns) (source, error) {
 	case strings.TrimSpace(text) == "":
 		return nil, api.Errorf(api.CodeBadRequest, "the body is empty; send rows as JSON, NDJSON or CSV")
 	case b.Format == CSV:
-		return openCSV(text, b.Delimiter, columns)
+		return openCSV(text, b.Delimiter, r.columns)
 	}
-	return openJSON(data, text, columns), nil
+	r.json.reset(text, r.columns)
+	return &r.json, nil
 }
 
 // checkText refuses what is not UTF-8, and NUL, which is how UTF-16 without a mark shows.

@@ -181,7 +181,7 @@ func (r *reader) appendNumbers(raw *cell, f *Field) error {
 		return fmt.Errorf("it holds %d numbers here and %d in earlier rows", len(raw.items), f.Width)
 	}
 	for i, item := range raw.items {
-		if x, ok := r.numerals.parseShort(item); ok {
+		if x, ok := r.numerals.parseDecimal(item); ok {
 			r.values = append(r.values, Value{Field: index, Number: x})
 			continue
 		}

@@ -11,16 +11,32 @@ const (
 	namesKept = 12 // enough for an error message to show what a body looked like
 )
 
-// column is what one request has found out about one name.
+// column is what has been found out about one name.
 type column struct {
-	spelling  string // as the body first had it
-	name, key string // trimmed, and folded
-	field     Field  // the learned field, or only its type if index is unlearned
-	index     int32
-	declared  bool
-	leftOut   Omission
-	lastRow   int // the last row that had it, from 1
-	omitted   bool
+	key      string // folded
+	field    Field  // the learned field, or only its type if index is unlearned
+	index    int32
+	declared bool
+	leftOut  Omission
+	numeric  bool // a number in it is simply that: a value of a learned field of single numbers
+	lastRow  int  // the last row that had it, among all that its reader has read
+
+	// These hold for one body.
+	body    int
+	name    string // as first spelled, and trimmed
+	omitted bool
+}
+
+// spelling is one way in which a column's name has been written.
+type spelling struct {
+	text   string
+	column *column
+}
+
+// learned notes that the column is the field with the given index.
+func (c *column) learned(index int32, f Field) {
+	c.index, c.field = index, f
+	c.numeric = (f.Type == Number || f.Type == Mixed) && f.Width == 0
 }
 
 // takesNumbers says whether a cell of the column may be read as a number.
@@ -29,49 +45,70 @@ func (c *column) takesNumbers() bool {
 	return (t == Number || t == Mixed || t == Intensity || t == Vector) && (c.leftOut == "" || c.declared)
 }
 
-// columns interns the names in a body, so that each is folded and looked up once.
+// columns interns the names in bodies, so that each is folded and looked up once.
 type columns struct {
 	schema     *Schema
-	bySpelling map[string]*column
+	bySpelling map[string]spelling
 	byKey      map[string]*column
-	names      []string // the first few
+
+	body      int      // the number of the current one, from 1
+	inherited int      // the spellings that earlier ones had
+	names     []string // its first few
 }
 
 func newColumns(schema *Schema) *columns {
-	return &columns{schema: schema, bySpelling: make(map[string]*column, len(schema.Fields)), byKey: make(map[string]*column, len(schema.Fields))}
+	return &columns{schema: schema, bySpelling: map[string]spelling{}, byKey: map[string]*column{}}
+}
+
+// begin starts on another body.
+func (cs *columns) begin() {
+	cs.body, cs.inherited, cs.names = cs.body+1, len(cs.bySpelling), make([]string, 0, min(namesKept, len(cs.byKey)))
 }
 
 func nameTooLong(name string) *api.Problem {
 	return api.Errorf(api.CodeBadRow, "the field name %s is longer than the limit of %d bytes", brief(name), MaxNameBytes)
 }
 
-func (cs *columns) named(spelling string) (*column, error) {
-	if c, ok := cs.bySpelling[spelling]; ok {
-		return c, nil
+func (cs *columns) spelled(text string) (spelling, error) {
+	if known, ok := cs.bySpelling[text]; ok {
+		return known, nil
 	}
-	if len(spelling) > MaxNameBytes {
-		return nil, nameTooLong(spelling)
+	if len(text) > MaxNameBytes {
+		return spelling{}, nameTooLong(text)
 	}
-	if len(cs.bySpelling) == maxColumns {
-		return nil, api.Errorf(api.CodeBadRow, "the request has more than %d field names; names should not change from row to row", maxColumns)
+	if len(cs.bySpelling) == cs.inherited+maxColumns {
+		return spelling{}, api.Errorf(api.CodeBadRow, "the request has more than %d field names; names should not change from row to row", maxColumns)
 	}
-	spelling = strings.Clone(spelling) // a name outlives the body
-	key := Fold(spelling)
+	text = strings.Clone(text) // a name outlives the body
+	key := Fold(text)
 	c, ok := cs.byKey[key]
 	if !ok {
-		c = &column{spelling: spelling, name: strings.TrimSpace(spelling), key: key, index: unlearned, leftOut: cs.schema.LeftOut[key]}
+		c = &column{key: key, index: unlearned, leftOut: cs.schema.LeftOut[key]}
 		c.field.Type, c.declared = cs.schema.rules.Declared[key]
 		if i, learned := cs.schema.Index(key); learned {
-			c.index, c.field = i, cs.schema.Fields[i]
+			c.learned(i, cs.schema.Fields[i])
 		} else if !c.declared {
 			c.field.Type = undeclaredType(key, cs.schema.rules.Undeclared)
 		}
-		if cs.byKey[key] = c; len(cs.names) < namesKept {
-			cs.names = append(cs.names, c.name)
-		}
+		cs.byKey[key] = c
 	}
-	cs.bySpelling[spelling] = c
-	return c, nil
+	cs.bySpelling[text] = spelling{text, c}
+	return spelling{text, c}, nil
+}
+
+// use returns the column of a spelling that the current body has.
+func (cs *columns) use(s spelling) *column {
+	if s.column.body != cs.body {
+		cs.useFirst(s)
+	}
+	return s.column
+}
+
+func (cs *columns) useFirst(s spelling) {
+	c := s.column
+	if c.body, c.name, c.omitted = cs.body, trim(s.text), false; len(cs.names) < namesKept {
+		cs.names = append(cs.names, c.name)
+	}
 }
 
 // undeclaredType sets bookkeeping and codes apart by their names.

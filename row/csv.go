@@ -23,16 +23,15 @@ func openCSV(text string, delimiter rune, columns *columns) (*csvSource, error) 
 		return nil, err
 	}
 	s := &csvSource{scanner: found.below, header: make([]*column, len(found.names))}
-	taken := make(map[*column]bool, len(found.names))
 	for i, name := range found.names {
-		c, err := columns.named(name)
-		if err == nil && taken[c] && c.key != "" {
+		written, err := columns.spelled(name)
+		if c := written.column; err == nil && c.body == columns.body && c.key != "" {
 			err = api.Errorf(api.CodeBadRow, "the header names %q twice; rename one of the columns", c.name).In(c.name)
 		}
 		if err != nil {
 			return nil, located(err, s.line())
 		}
-		s.header[i], taken[c] = c, true
+		s.header[i] = columns.use(written)
 	}
 	return s, nil
 }

@@ -3,10 +3,12 @@ package row_test
 import (
 	"errors"
 	"math"
+	"slices"
 	"strconv"
 	"strings"
 	"testing"
 
+	"github.com/go-json-experiment/json/jsontext"
 	"golang.org/x/text/encoding/unicode"
 
 	"github.com/basindb/basin/api"
@@ -88,9 +90,11 @@ func TestOneColumnFiles(t *testing.T) {
 func TestNumbersAreReadAsStrconvReadsThem(t *testing.T) {
 	var random exact.Stream
 	cells := []string{"a"}
-	for range 20_000 {
-		cells = append(cells, strconv.FormatFloat((random.Float64()-0.5)*math.Pow10(random.IntN(18)), 'f', random.IntN(16), 64))
+	for range 100_000 {
+		cells = append(cells, strconv.FormatFloat((random.Float64()-0.5)*math.Pow10(random.IntN(32)-10), 'f', random.IntN(31)-1, 64))
 	}
+	// Halfway between two floats and just beyond, and the edges of a uint64.
+	cells = append(cells, "9007199254740993", "9007199254740993.001", "4503599627370497.5", "9999999999999999999", "18446744073709551616.5", "-0.000", "-.5", "5.")
 	batch, err := row.NewSchema(numeric, row.Known{}).ReadLessons(body(strings.Join(cells, "\n")))
 	if err != nil || batch.Len() != len(cells)-1 {
 		t.Fatal(err)
@@ -116,14 +120,18 @@ func FuzzRead(f *testing.F) {
 			b.Format = row.CSV
 		}
 		for _, undeclared := range []row.Type{row.Number, row.Mixed, row.Intensity} {
-			batch, err := row.NewSchema(row.Rules{Undeclared: undeclared, Declared: declarations}, row.Known{}).ReadLessons(b)
+			schema := row.NewSchema(row.Rules{Undeclared: undeclared, Declared: declarations}, row.Known{})
+			batch, err := schema.ReadLessons(b)
 			if err != nil {
 				if _, ok := errors.AsType[*api.Problem](err); !ok {
 					t.Fatalf("%v is no problem", err)
 				}
 				continue
 			}
-			spell(t, batch)
+			again, err := schema.ReadLessons(b) // by a reader that has been used
+			if err != nil || spell(t, again) != spell(t, batch) || !slices.Equal(again.Omitted, batch.Omitted) {
+				t.Fatalf("a second reading differs: %v", err)
+			}
 			for i := range batch.Len() {
 				r, _ := batch.Row(i, nil)
 				checkRow(t, batch.Schema, r)
@@ -144,6 +152,22 @@ func checkRow(t *testing.T, schema *row.Schema, r row.Row) {
 			t.Fatalf("%d values of %v", n, f)
 		}
 	}
+}
+
+// FuzzJSON checks that a value is refused for its syntax exactly when a full decoder refuses it.
+func FuzzJSON(f *testing.F) {
+	for _, value := range []string{`-0.5e+3`, `01`, `1.`, `-`, `1e`, `"\u00e9\n"`, `"\ud800"`, "\"\t\"", `[1, "x", null]`, `[1,]`, `[1,[{}]]`, `{"b" : true}`, `{"b":1,}`, `nul`} {
+		f.Add(value)
+	}
+	schema := row.NewSchema(declared(row.Ignore), row.Known{})
+	f.Fuzz(func(t *testing.T, value string) {
+		text := `[{"a":` + value + `}]`
+		batch, err := schema.ReadCues(body(text))
+		if valid := jsontext.Value(text).IsValid(jsontext.AllowDuplicateNames(true)); valid && err != nil && strings.Contains(err.Error(), "not valid JSON") ||
+			!valid && err == nil && batch.Len() == 1 && !strings.Contains(value, "]") {
+			t.Fatalf("%s: %v", text, err)
+		}
+	})
 }
 
 // FuzzDecodeBatch checks that no bytes make the decoder panic, or yield a field that the schema lacks.

@@ -37,7 +37,7 @@ var (
 
 // parse reads a trimmed cell as a number.
 func (n numerals) parse(text string) (float64, error) {
-	if x, ok := n.parseShort(text); ok {
+	if x, ok := n.parseDecimal(text); ok {
 		return x, nil
 	}
 	if text == "" || text[0] < utf8.RuneSelf && unicode.IsLetter(rune(text[0])) {
@@ -55,43 +55,6 @@ func whyNotNumber(text string) error {
 	}
 	return errNotNumber
 }
-
-// powersOfTen are those that a float64 holds exactly.
-var powersOfTen = [...]float64{1, 1e1, 1e2, 1e3, 1e4, 1e5, 1e6, 1e7, 1e8, 1e9, 1e10, 1e11, 1e12, 1e13, 1e14, 1e15}
-
-// parseShort reads the commonest numbers in a fraction of strconv's time, and to the same bits: digits that
-// a float64 holds exactly, divided by a power of ten that it also does.
-func (n numerals) parseShort(text string) (x float64, ok bool) {
-	if len(text) == 0 || len(text) >= len(powersOfTen) {
-		return 0, false
-	}
-	negative := 0 // as arithmetic, since a branch on the sign cannot be predicted
-	if text[0] == '-' {
-		negative = 1
-	}
-	whole, at := 0, negative
-	for ; at < len(text) && text[at]-'0' <= 9; at++ {
-		whole = whole*10 + int(text[at]-'0')
-	}
-	if at == len(text) {
-		return float64((whole ^ -negative) + negative), at > negative
-	}
-	decimals := text[at+1:]
-	if decimals == "" || text[at] != decimalMarks[n] {
-		return 0, false
-	}
-	for i := range len(decimals) {
-		digit := decimals[i] - '0'
-		if digit > 9 {
-			return 0, false
-		}
-		whole = whole*10 + int(digit)
-	}
-	return float64((whole^-negative)+negative) / powersOfTen[len(decimals)], true
-}
-
-// decimalMarks are those that need no second look. No text has a NUL.
-var decimalMarks = [...]byte{plain: '.', pointMark: '.', unknownMark: '.', eitherMark: 0, commaMark: ','}
 
 // isBare says whether text has only what a number in JSON has, and a sign only where that could.
 func isBare(text string) bool {

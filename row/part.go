@@ -88,7 +88,7 @@ func (s *Schema) ReadPart(p Part) (*Batch, error) {
 // Records yields the rows of a part untyped: one for each row that a batch of it would have.
 func (s *Schema) Records(p Part) iter.Seq2[Record, error] {
 	return func(yield func(Record, error) bool) {
-		rows, err := p.open(newColumns(s))
+		rows, err := newReader(s).open(p.Body)
 		for err == nil {
 			if _, err = rows.next(); errors.Is(err, io.EOF) {
 				return

@@ -9,8 +9,12 @@ import (
 	"github.com/basindb/basin/api"
 )
 
-// maxOmitted bounds the names that a reply lists as ignored or unknown.
-const maxOmitted = 100
+const (
+	// maxOmitted bounds the names that a reply lists as ignored or unknown.
+	maxOmitted = 100
+	// A reader is used again after a body of up to so many bytes, unless it has met far more names than the schema has.
+	reuseBytes, reuseSpareNames = 256 << 10, 64
+)
 
 // ReadLessons reads rows that are to be learned. They may bring new fields, which the batch's schema then has;
 // otherwise that is s itself. An error is an *api.Problem with the line and the field at fault.
@@ -19,18 +23,25 @@ func (s *Schema) ReadLessons(body Body) (*Batch, error) { return s.read(Part{Bod
 // ReadCues reads rows that are to be answered. Fields that s lacks are dropped, and listed in Omitted.
 func (s *Schema) ReadCues(body Body) (*Batch, error) { return s.read(Part{Body: body}, false) }
 
-// reader types the rows of one body.
+// reader types the rows of one body at a time.
 type reader struct {
-	rules    Rules
+	columns *columns
+	rows    int // in all bodies
+	json    jsonSource
+	values  Row
+	debuts  []debut
+	sorter  sorter
+
+	// These hold for one body.
+	rules    *Rules
 	numerals numerals
 	learning bool
 	batch    *Batch
 	known    Known // shares the schema's until grown is set
 	grown    bool
-	values   Row
-	debuts   []debut
-	sorter   sorter
 }
+
+func newReader(s *Schema) *reader { return &reader{columns: newColumns(s)} }
 
 // debut is the first value of a field. It changes the schema only if its row turns out to teach something.
 type debut struct {
@@ -41,11 +52,23 @@ type debut struct {
 }
 
 func (s *Schema) read(part Part, learning bool) (*Batch, error) {
-	columns := newColumns(s)
-	r := reader{rules: s.rules, learning: learning, known: s.Known}
-	rows, err := part.open(columns)
+	r, ok := s.readers.Get().(*reader)
+	if !ok {
+		r = newReader(s)
+	}
+	r.columns.schema, r.rules, r.numerals, r.learning, r.known = s, &s.rules, plain, learning, s.Known
+	batch, err := r.read(s, part)
+	if !r.grown && len(part.Data) <= reuseBytes && len(r.columns.bySpelling) <= len(s.Fields)+reuseSpareNames {
+		r.batch = nil
+		s.readers.Put(r)
+	}
+	return batch, err
+}
+
+func (r *reader) read(s *Schema, part Part) (*Batch, error) {
+	rows, err := r.open(part.Body)
 	if table, ok := rows.(*csvSource); ok && err == nil {
-		if r.numerals, err = table.numerals(part.Decimal); err == nil && learning {
+		if r.numerals, err = table.numerals(part.Decimal); err == nil && r.learning {
 			err = table.refuseTotals(r.numerals, s.rules.Required)
 		}
 	}
@@ -64,7 +87,7 @@ func (s *Schema) read(part Part, learning bool) (*Batch, error) {
 			return nil, locatedInRow(err, part.fileLine(rows.line()), part.rowsAbove+r.batch.Len()+1)
 		}
 	}
-	if r.batch.Names = columns.names; r.grown {
+	if r.batch.Names = r.columns.names; r.grown {
 		r.batch.Schema = s.With(r.known)
 	}
 	return r.batch, nil
@@ -87,20 +110,20 @@ func located(err error, line int) error {
 
 func (r *reader) addRow(cells []cell) error {
 	r.values, r.debuts = r.values[:0], r.debuts[:0]
+	r.rows++
 	var id string
 	teaches := false
 	for i := range cells {
 		c, from := cells[i].column, len(r.values)
-		if c.lastRow == r.batch.Len()+1 && c.key != "" {
+		if c.lastRow == r.rows && c.key != "" {
 			return api.Errorf(api.CodeBadRow, "the row has field %q twice (names match whatever their case)", c.name).In(c.name)
 		}
-		c.lastRow = r.batch.Len() + 1
+		c.lastRow = r.rows
 		if c.key == idKey {
 			id = cells[i].text
 		}
-		// Most cells are short numbers in fields that are known to take them.
-		if c.index != unlearned && c.field.Width == 0 && (c.field.Type == Number || c.field.Type == Mixed) && c.leftOut != holdsTimes {
-			if x, ok := r.numerals.parseShort(cells[i].text); ok {
+		if c.numeric {
+			if x, ok := r.numerals.parseDecimal(cells[i].text); ok {
 				r.values = append(r.values, Value{Field: c.index, Number: x})
 				teaches = teaches || r.teaches(c, r.values[from:])
 				continue
@@ -187,7 +210,7 @@ func (r *reader) admitDebuts() error {
 		if d.leftOut != "" {
 			c.leftOut, r.known.LeftOut[c.key] = d.leftOut, d.leftOut
 		} else {
-			c.index, c.field = int32(len(r.known.Fields)), d.field
+			c.learned(int32(len(r.known.Fields)), d.field)
 			r.known.Fields, numbers = append(r.known.Fields, d.field), numbers+d.field.numbers()
 		}
 		for i := d.from; i < d.to; i++ {

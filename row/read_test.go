@@ -193,6 +193,21 @@ func TestCuesChangeNothing(t *testing.T) {
 	}
 }
 
+func TestOneBodyLeavesNoTraceInTheNext(t *testing.T) {
+	learned, _ := row.NewSchema(numeric, row.Known{}).ReadLessons(body(`{"a":1}`))
+	for _, name := range []string{"Typo", "TYPO", " typo"} {
+		for _, text := range []string{`{"a":1,"` + name + `":2}`, "a," + name + "\n1,2"} {
+			cues, err := learned.Schema.ReadCues(body(text))
+			if want := strings.TrimSpace(name); err != nil || !slices.Equal(cues.Omitted, []string{want}) || !slices.Equal(cues.Names, []string{"a", want}) {
+				t.Fatalf("%s: %+v, %v", text, cues, err)
+			}
+			if _, err := learned.Schema.ReadLessons(body(`{"typo":1} {"a":"x"}`)); err == nil {
+				t.Fatal("text was taken for a number")
+			}
+		}
+	}
+}
+
 func TestALearnedFieldCanOnlyBeIgnored(t *testing.T) {
 	learned, _ := row.NewSchema(mixed, row.Known{}).ReadLessons(body("a,b\n1,2"))
 	if _, err := learned.Schema.Redeclare(declared(row.Code)); err == nil {

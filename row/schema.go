@@ -3,6 +3,7 @@ package row
 import (
 	"maps"
 	"slices"
+	"sync"
 
 	"github.com/basindb/basin/api"
 )
@@ -87,11 +88,13 @@ type Schema struct {
 	Known
 	rules Rules
 	index map[string]int32
+	// readers have read small bodies, and know the names that the next is likely to have.
+	readers *sync.Pool
 }
 
 // NewSchema returns the schema that reads by the rules and has met the known fields.
 func NewSchema(rules Rules, known Known) *Schema {
-	s := &Schema{Known: known, rules: rules, index: make(map[string]int32, len(known.Fields))}
+	s := &Schema{Known: known, rules: rules, index: make(map[string]int32, len(known.Fields)), readers: &sync.Pool{}}
 	for i, f := range known.Fields {
 		s.index[f.Key] = int32(i)
 	}

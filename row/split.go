@@ -117,7 +117,9 @@ func (s *Splitter) findHeader(last bool) error {
 	if err := checkText(text); err != nil {
 		return err
 	}
-	rows, err := openCSV(text, s.blank.Delimiter, newColumns(s.schema))
+	columns := newColumns(s.schema)
+	columns.begin()
+	rows, err := openCSV(text, s.blank.Delimiter, columns)
 	if err != nil || len(rows.header) == 0 || !last && strings.TrimSpace(text[rows.at:]) == "" {
 		return err
 	}
@@ -166,7 +168,7 @@ func (s *Splitter) cutJSON(last bool) Part {
 
 // NamesKnownField says whether text starts with a CSV header that has a field which the schema has learned or been told of.
 func (s *Schema) NamesKnownField(text []byte, delimiter rune) bool {
-	rows, err := Body{Data: text, Format: CSV, Delimiter: delimiter}.open(newColumns(s))
+	rows, err := newReader(s).open(Body{Data: text, Format: CSV, Delimiter: delimiter})
 	table, ok := rows.(*csvSource)
 	return err == nil && ok && slices.ContainsFunc(table.header, func(c *column) bool { return c.declared || c.index != unlearned })
 }
