@@ -14,10 +14,23 @@ import (
 func Fold(text string) string {
 	for i := range len(text) {
 		if text[i] >= utf8.RuneSelf {
-			return strings.TrimSpace(norm.NFKC.String(cases.Fold().String(norm.NFKC.String(text))))
+			return strings.TrimSpace(strings.Map(straighten, norm.NFKC.String(cases.Fold().String(norm.NFKC.String(text)))))
 		}
 	}
 	return strings.ToLower(strings.TrimSpace(text))
+}
+
+// straighten undoes what phones and word processors do to the quotes and dashes that people type.
+func straighten(r rune) rune {
+	switch r {
+	case '‘', '’':
+		return '\''
+	case '“', '”':
+		return '"'
+	case '‐', '–', '—':
+		return '-'
+	}
+	return r
 }
 
 // Words yields the runs of letters and digits in text, unfolded. A Han character is a word by itself, since

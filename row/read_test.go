@@ -66,6 +66,7 @@ func TestTyping(t *testing.T) {
 		"text spells a number":   {numeric, `{"a":" 1.5e2 ","b":true,"c":"FALSE"}`, "a=150 b=1 c=0", ""},
 		"objects flatten":        {numeric, `[{"pos":{"y":2,"x":{"Z":1}}}]`, "pos.x.z=1 pos.y=2", ""},
 		"names fold":             {numeric, `{" Straße":1} {"STRASSE":2} {"e\u0301":3} {"É":4}`, "strasse=1; strasse=2; é=3; é=4", ""},
+		"curly quotes fold":      {numeric, `{"it’s–a":1} {"It's-a":2}`, "it's-a=1; it's-a=2", ""},
 		"new fields go by name":  {numeric, `{"z":1} {"c":2,"z":3,"b":4}`, "z=1; z=3 b=4 c=2", ""},
 		"lists of numbers":       {numeric, `{"a":[1,null]} {"a":"3|4"} {"a":"[5, 6]"} {"a":[]}`, "a=1 a=_; a=3 a=4; a=5 a=6; ~", ""},
 		"a list first as text":   {numeric, "a,b\n1|2,x|y", "a=1 a=2", "b"},
