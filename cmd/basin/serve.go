@@ -36,6 +36,7 @@ func newServe() *cobra.Command {
 	cmd.Flags().StringVar(&options.certFile, "tls-cert", "", "serve HTTPS with this PEM certificate chain")
 	cmd.Flags().StringVar(&options.keyFile, "tls-key", "", "the PEM private key of --tls-cert")
 	cmd.Flags().BoolVar(&options.jsonLog, "log-json", false, "log in JSON")
+	cmd.Flags().BoolVar(&options.demo, "demo", false, "teach one memory of each kind from generated data, and print what to try")
 	cmd.MarkFlagsRequiredTogether("tls-cert", "tls-key")
 	cmd.RunE = func(cmd *cobra.Command, _ []string) error { return serve(cmd, options) }
 	return cmd
@@ -45,14 +46,14 @@ type serveOptions struct {
 	dir               *string
 	address           string
 	certFile, keyFile string
-	jsonLog           bool
+	jsonLog, demo     bool
 }
 
-func (o serveOptions) logger(w io.Writer) *slog.Logger {
+func (o serveOptions) logger(w io.Writer, level slog.Leveler) *slog.Logger {
 	if o.jsonLog {
-		return slog.New(slog.NewJSONHandler(w, nil))
+		return slog.New(slog.NewJSONHandler(w, &slog.HandlerOptions{Level: level}))
 	}
-	return slog.New(slog.NewTextHandler(w, nil))
+	return slog.New(slog.NewTextHandler(w, &slog.HandlerOptions{Level: level}))
 }
 
 // listen returns the listener, and the URL by which this machine reaches it.
@@ -83,7 +84,8 @@ func (o serveOptions) listen(log *slog.Logger) (net.Listener, string, error) {
 }
 
 func serve(cmd *cobra.Command, options serveOptions) (err error) {
-	dir, log := *options.dir, options.logger(cmd.ErrOrStderr())
+	level := new(slog.LevelVar)
+	dir, log := *options.dir, options.logger(cmd.ErrOrStderr(), level)
 	store, err := migrations.Open(dir, log)
 	if err != nil {
 		return err
@@ -123,5 +125,12 @@ func serve(cmd *cobra.Command, options serveOptions) (err error) {
 	defer schedules.Wait()
 	defer stop()
 	schedules.Go(func() { sleeper.Run(ctx) })
+	if options.demo {
+		schedules.Go(func() {
+			if err := (tour{handler, url, dir, key, level}).run(ctx, cmd.OutOrStdout()); err != nil && ctx.Err() == nil {
+				log.Error("the demo did not finish", "error", err)
+			}
+		})
+	}
 	return handler.Serve(ctx, listener)
 }
