@@ -2,6 +2,7 @@ package engine
 
 import (
 	"bytes"
+	"sync"
 
 	"github.com/go-json-experiment/json/jsontext"
 
@@ -31,10 +32,23 @@ type answerWriter struct {
 	pieces  Answers
 }
 
-func newAnswerWriter(question Question) *answerWriter {
-	w := &answerWriter{afford: question.Afford}
+// Most requests have one row, and would spend more on growing a writer than on their answer.
+var answerWriters = sync.Pool{New: func() any {
+	w := &answerWriter{}
 	w.encoder = memory.NewAnswerEncoder(&w.piece)
 	return w
+}}
+
+func newAnswerWriter(question Question) *answerWriter {
+	w := answerWriters.Get().(*answerWriter)
+	w.afford = question.Afford
+	return w
+}
+
+// release is for a writer that has not failed, and whose answers have been taken.
+func (w *answerWriter) release() {
+	w.afford = nil
+	answerWriters.Put(w)
 }
 
 func (w *answerWriter) write(recaller memory.Recaller, id string, cue row.Row) error {

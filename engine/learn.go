@@ -163,6 +163,9 @@ func (m *Memory) learnAndAnswer(l *lesson) error {
 		})
 	})
 	l.answers, _ = out.take() // there are no more to refuse
+	if !l.result.Truncated {
+		out.release()
+	}
 	return err
 }
 

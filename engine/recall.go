@@ -84,5 +84,6 @@ func (r *recall) work(ctx context.Context) (err error) {
 			return err
 		}
 	}
+	out.release()
 	return nil
 }

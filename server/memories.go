@@ -103,5 +103,5 @@ func (s *Server) listSleeps(c echo.Context, m *engine.Memory) error {
 
 func (s *Server) backup(c echo.Context) error {
 	c.Response().Header().Set(echo.HeaderContentType, echo.MIMEOctetStream)
-	return s.engine.Backup(pacedWriter{c})
+	return s.engine.Backup(&pacedWriter{c: c})
 }

@@ -5,7 +5,6 @@ import (
 	"io"
 	"net/http"
 	"os"
-	"slices"
 	"strconv"
 	"time"
 
@@ -74,17 +73,22 @@ func (s *Server) readBody(c echo.Context, limit int) ([]byte, error) {
 }
 
 // pacedWriter writes a reply under a deadline that moves with its progress.
-type pacedWriter struct{ c echo.Context }
+type pacedWriter struct {
+	c       echo.Context
+	allowed int // bytes that the present deadline still covers
+}
 
-func (w pacedWriter) Write(data []byte) (written int, err error) {
-	for part := range slices.Chunk(data, stepBytes) {
-		_ = controller(w.c).SetWriteDeadline(time.Now().Add(stallTimeout))
-		n, err := w.c.Response().Write(part)
-		if written += n; err != nil {
-			return written, err
+func (w *pacedWriter) Write(data []byte) (written int, err error) {
+	for written < len(data) && err == nil {
+		if w.allowed == 0 {
+			w.allowed = stepBytes
+			_ = controller(w.c).SetWriteDeadline(time.Now().Add(stallTimeout))
 		}
+		var n int
+		n, err = w.c.Response().Write(data[written:min(len(data), written+w.allowed)])
+		written, w.allowed = written+n, w.allowed-n
 	}
-	return written, nil
+	return written, err
 }
 
 func lengthOf(pieces [][]byte) (length int) {
@@ -100,12 +104,12 @@ func send(c echo.Context, status int, contentType string, pieces ...[]byte) erro
 	header.Set(echo.HeaderContentType, contentType)
 	header.Set(echo.HeaderContentLength, strconv.Itoa(lengthOf(pieces)))
 	c.Response().WriteHeader(status)
-	start := time.Now()
+	start, paced := time.Now(), pacedWriter{c: c}
 	for _, piece := range pieces {
 		if time.Since(start) > transferTimeout {
 			return os.ErrDeadlineExceeded
 		}
-		if _, err := (pacedWriter{c}).Write(piece); err != nil {
+		if _, err := paced.Write(piece); err != nil {
 			return err
 		}
 	}
