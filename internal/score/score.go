@@ -46,3 +46,14 @@ func AUC(odd, ordinary []float64) float64 {
 	}
 	return wins / float64(len(odd)*len(ordinary))
 }
+
+// BestF1 is the highest F1 with which any threshold picks out the odd rows.
+func BestF1(odd, ordinary []float64) (best float64) {
+	odd, ordinary = slices.Sorted(slices.Values(odd)), slices.Sorted(slices.Values(ordinary))
+	for missed, threshold := range odd { // of equal scores, the first gives the true F1 and the others less
+		passed, _ := slices.BinarySearch(ordinary, threshold)
+		caught := len(odd) - missed
+		best = max(best, 2*float64(caught)/float64(caught+len(ordinary)-passed+len(odd)))
+	}
+	return best
+}
