@@ -46,6 +46,9 @@ func (n numerals) parse(text string) (float64, error) {
 	if n <= unknownMark && isBare(text) {
 		return parseBare(text)
 	}
+	if strings.IndexByte(text, ':') >= 0 { // a time, which many rows have
+		return 0, errNotNumber
+	}
 	return n.parseDressed(text)
 }
 

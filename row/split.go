@@ -82,7 +82,11 @@ func (s *Splitter) cutCSV(last bool) (Part, error) {
 			return Part{}, err
 		}
 	}
-	rows := scanner{text: s.wholeLines(last), delimiter: byte(s.blank.Delimiter), lines: s.lines}
+	lines := s.wholeLines(last)
+	if _, settled := s.Dialect(); settled && !bytes.Contains(lines, []byte{'"'}) {
+		return s.cut(len(lines)), nil
+	}
+	rows := scanner{text: string(lines), delimiter: byte(s.blank.Delimiter), lines: s.lines}
 	if !last && strings.Contains(rows.text, `"`) {
 		ahead := rows
 		err := ahead.scan()
@@ -104,16 +108,16 @@ func (s *Splitter) cutCSV(last bool) (Part, error) {
 	return s.cut(len(rows.text)), nil
 }
 
-func (s *Splitter) wholeLines(last bool) string {
+func (s *Splitter) wholeLines(last bool) []byte {
 	if last {
-		return string(s.rest)
+		return s.rest
 	}
-	return string(s.rest[:bytes.LastIndexByte(s.rest, '\n')+1])
+	return s.rest[:bytes.LastIndexByte(s.rest, '\n')+1]
 }
 
 // findHeader takes the header off the rest, unless it is too early to tell: before any row has come.
 func (s *Splitter) findHeader(last bool) error {
-	text := s.wholeLines(last)
+	text := string(s.wholeLines(last))
 	if err := checkText(text); err != nil {
 		return err
 	}

@@ -18,8 +18,8 @@ import (
 	"github.com/basindb/basin/row"
 )
 
-// learnHeapBytes is the heap at which learn collects garbage rather than grow.
-const learnHeapBytes = 64 << 20
+// Learn keeps little and drops a lot, so it lets its heap grow by so many percent between collections, up to a limit.
+const learnGCPercent, learnHeapBytes = 400, 64 << 20
 
 func newLearn() *cobra.Command {
 	cmd := &cobra.Command{
@@ -39,6 +39,7 @@ func newLearn() *cobra.Command {
 	cmd.Flags().BoolVar(&l.keepOrder, "keep-order", false, "send a file that is sorted by its target as it is")
 	cmd.Flags().BoolVar(&l.staysAwake, "no-sleep", false, "do not end with a sleep")
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
+		debug.SetGCPercent(learnGCPercent)
 		debug.SetMemoryLimit(min(debug.SetMemoryLimit(-1), learnHeapBytes))
 		source, err := openSource(args[1:])
 		if err != nil {
@@ -226,7 +227,7 @@ func (l *learning) finish(ctx context.Context) error {
 		say(l.out, "%s ended before the log did, for lack of room; any later event with the same %s began a new one.", count(in.ClosedEarly, "group", "groups"), in.GroupBy)
 	}
 	if !l.staysAwake && total.Learned > 0 {
-		if _, err := l.memory.Sleep(ctx); err != nil {
+		if err := whileSaying("Sleeping", func() error { _, err := l.memory.Sleep(ctx); return err }); err != nil {
 			return fmt.Errorf("every row was learned, so do not send them again, but the sleep failed: %w", err)
 		}
 	}

@@ -38,7 +38,7 @@ func newRoot() *cobra.Command {
 		serverFlags(cmd)
 	}
 	addGroup(root, "Memories:", memories...)
-	addGroup(root, "The server:", newServe(), serverFlags(newKeys()), serverFlags(newBackup()), newRestore(), newCheck(), newRepair())
+	addGroup(root, "The server:", newServe(), serverFlags(newConsole()), serverFlags(newKeys()), serverFlags(newBackup()), newRestore(), newCheck(), newRepair())
 	root.AddCommand(newVersion())
 	showUsageOnBadArgs(root)
 	return root
