@@ -76,8 +76,7 @@ func (r *Run) Features() {
 }
 
 func (r *Run) tour(s subject.Subject, rows []subject.Record, prepare func(use) calls) (t tour) {
-	dir := r.TempDir()
-	u := use{r.serve(dir), s, rows, rows[:len(rows)/explainedShare]}
+	u := use{r.serve(r.TempDir()), s, rows, rows[:len(rows)/explainedShare]}
 	path, followed, offered := u.create(s.Name, s.Settings), u.create(u.followed(), s.Settings), prepare(u)
 	measure := func(feature string, rows int, call func()) {
 		var spent cost
@@ -100,8 +99,8 @@ func (r *Run) tour(s subject.Subject, rows []subject.Record, prepare func(use) c
 
 	began := time.Now()
 	u.signal(syscall.SIGTERM)
-	again := r.serve(dir)
-	defer again.kill()
+	again := r.serve(u.dir)
+	defer again.discard()
 	again.post(path+"/recall", subject.NDJSON(rows[:1]))
 	t.timings = append(t.timings, timing{"restart, to first answer", 0, cost{time.Since(began), again.cpu()}})
 	return t

@@ -106,13 +106,20 @@ func (p *process) peakMiB() float64 {
 type server struct {
 	*process
 	testbed.Caller
+	dir string
 }
 
 func (r *Run) serve(dir string) server {
 	p := r.start(func(port string) *exec.Cmd {
 		return child(r.Binary, "serve", "--data", dir, "--listen", "127.0.0.1:"+port)
 	})
-	return server{p, testbed.Caller{URL: "http://" + p.address, Client: &http.Client{Timeout: patience}}}
+	return server{p, testbed.Caller{URL: "http://" + p.address, Client: &http.Client{Timeout: patience}}, dir}
+}
+
+// discard ends a server and frees its disk now, since a run starts dozens and each reserves space.
+func (s server) discard() {
+	s.kill()
+	testbed.Check(s.run, os.RemoveAll(s.dir))
 }
 
 func memoryPath(name string) string { return "/v1/memories/" + name }

@@ -72,7 +72,7 @@ func (r *Run) score(s suite) scores {
 	}
 	basin := r.serve(r.TempDir())
 	all := scores{enter("Basin", func(t trial) outcome { return basin.perform(t.set, t.task) })}
-	basin.kill()
+	basin.discard()
 	if r.Peers != "" {
 		for _, peer := range s.peers {
 			all = append(all, enter(peer, func(t trial) outcome { return r.ask(peer, t.task) }))

@@ -77,7 +77,7 @@ func (r *Run) appends() {
 		}
 		t := target{"durable one-row learns, 32 clients: " + s.Name, "Redis XADD, appendfsync always", 0.8, 2, true}
 		r.race(t, basin.process, posts(path+"/learn", rows), redis, adds)
-		basin.kill()
+		basin.discard()
 	}
 }
 
@@ -91,7 +91,7 @@ func (r *Run) requests() {
 		basin, path, rows := r.trained(s, rounds*r.scaled(30_000))
 		t := target{"one-row recalls, 32 clients: " + s.Name, "Echo, bare JSON echo", 0.7, 0.9, true}
 		r.race(t, basin.process, posts(path+"/recall", rows), echo, posts("/", rows))
-		basin.kill()
+		basin.discard()
 	}
 }
 
@@ -119,7 +119,7 @@ func (r *Run) vectors() {
 		bodies, adds, searches = append(bodies, subject.NDJSON(records)), append(adds, pipeline(add...)), append(searches, pipeline(search...))
 	}
 	basin, redis := r.serve(r.TempDir()), r.redis()
-	defer basin.kill()
+	defer basin.discard()
 	path := basin.create("vectors", api.Settings{Kind: api.KindLandscape, Fields: map[string]api.FieldType{"embedding": api.FieldTypeVector}})
 	measure := func(work, peer string, ours, theirs []message) {
 		var peerRate rate

@@ -125,7 +125,7 @@ func (r *Run) streams() {
 		rows := csvBatches(header, points)
 		basin := r.serve(r.TempDir())
 		ours := basin.perform("blobs", task{settings: landscape, lessons: rows, cues: rows})
-		basin.kill()
+		basin.discard()
 		var found []int
 		for _, a := range ours.answers {
 			found = append(found, a.attractor())
