@@ -16,7 +16,7 @@ var Tuning = []Family{
 	{"ellipses", 0, ellipses},
 	{"arcs", 120, arcs},
 	{"rings", 200, rings},
-	{"spirals", 250, spirals},
+	{"spirals", 150, spirals},
 	{"necks", 200, necks},
 	{"noise", 200, noise},
 	{"patches", 600, patches},
@@ -36,6 +36,7 @@ var Tuning = []Family{
 	{"glyphs", 400, glyphs},
 	{"terrain", 300, terrain},
 	{"maze", 1500, maze},
+	{"tiles", 100, tiles},
 }
 
 // Unseen lists families that are kept out of all fitting, to show how the grouping carries over.
@@ -132,15 +133,15 @@ func rings(s *sketch) {
 
 // spirals are arms that thin outwards. Half of the sets are traced at even steps.
 func spirals(s *sketch) {
-	arms, blur, traced := s.several(3, 100), s.scale(0.005, 0.04), s.IntN(2) == 0
-	span := s.between(1, 1.5) * 2 * math.Pi
+	arms, blur, traced := s.several(3, 60), s.scale(0.005, 0.04), s.IntN(2) == 0
+	hub, span := s.between(0.2, 0.7), s.between(0.9, 1.5)*2*math.Pi
 	for arm := range arms {
 		t := 0.0
 		s.add(1, func() point {
 			if t += float64(arms) / float64(s.rows); !traced {
 				t = s.Float64()
 			}
-			return polar(0.4+2*t, t*span+2*math.Pi*float64(arm)/float64(arms)).plus(blur, s.normal(2))
+			return polar(hub+2*t, t*span+2*math.Pi*float64(arm)/float64(arms)).plus(blur, s.normal(2))
 		})
 	}
 }
@@ -322,7 +323,7 @@ func traits(s *sketch) {
 // regimes are states of a machine, one of them usual. Some fields take a few steps, and all have glitches.
 func regimes(s *sketch) {
 	dimensions := s.count(4, 16)
-	steps := make(point, dimensions).apply(func(float64) float64 { return s.scale(0.05, 2.5) })
+	steps := make(point, dimensions).apply(func(float64) float64 { return s.scale(0.05, 1.2) })
 	for rank := range s.count(1, 5) {
 		draw := s.stretched(s.gaussian(s.place(dimensions, s.between(4, 9)), 0.6), 2, s.scale(1, 3))
 		s.add(1/float64(1+3*rank), func() point {
@@ -373,7 +374,7 @@ func terrain(s *sketch) {
 
 // maze is even bands, one within another, on a background that fills the narrow lanes between them.
 func maze(s *sketch) {
-	lane := s.between(0.35, 0.8)
+	lane := s.between(0.3, 0.8)
 	for range s.count(1, s.rows/1500) {
 		layers := s.count(2, 4)
 		centre := s.place(2, float64(layers)*(1+lane))
@@ -382,7 +383,23 @@ func maze(s *sketch) {
 			s.add(span*(inner+0.5), s.band(centre, inner, inner+1, s.angle(), span))
 		}
 	}
-	s.addBackground(s.between(0.05, 0.2))
+	s.addBackground(s.between(0.05, 0.3))
+}
+
+// tiles are bars of unequal density, some of which thin out towards one end.
+func tiles(s *sketch) {
+	for range s.several(5, 60) {
+		length := s.scale(1.2, 6)
+		centre, angle, fade := s.place(2, math.Hypot(length, 1)+s.between(0, 0.4)), s.angle(), s.between(0, 1.2)
+		bar := s.box(origin, length, 1, angle)
+		s.add(math.Sqrt(length)*s.scale(1, 3), func() point {
+			for {
+				if p := bar(); s.ExpFloat64() > fade*(1+p.dot(polar(1/length, angle))) {
+					return centre.plus(1, p)
+				}
+			}
+		})
+	}
 }
 
 // stripes are parallel bars.
