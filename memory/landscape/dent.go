@@ -64,9 +64,3 @@ var scratches = sync.Pool{New: func() any { return new(scratch) }}
 func borrowScratch() *scratch { return scratches.Get().(*scratch) }
 
 func (s *scratch) release() { scratches.Put(s) }
-
-// near returns the k dents nearest to a point, and leaves the point in s.cue.
-func (m *Memory) near(s *scratch, point []float64, k int) []index.Neighbour {
-	s.cue = m.Space.cue(point, s.cue)
-	return s.Nearest(m.table, s.cue, k)
-}

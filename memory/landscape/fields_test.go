@@ -60,10 +60,13 @@ func TestFieldThatAppearsLater(t *testing.T) {
 	for range 2 {
 		answers := d.Recall(table(blobA, blobB))
 		a, b := answers[0].Filled["x2"].Number, answers[1].Filled["x2"].Number
-		if math.Abs(a-500) > 2 || math.Abs(b-530) > 2 || !slices.Equal(ids(answers), before) || len(major(d)) != 2 {
-			t.Errorf("x2 is filled with %g and %g; ids went from %v to %v, of %d", a, b, before, ids(answers), len(major(d)))
+		if math.Abs(a-500) > 2 || math.Abs(b-530) > 2 || !slices.Equal(ids(answers), before) {
+			t.Errorf("x2 is filled with %g and %g; ids went from %v to %v", a, b, before, ids(answers))
 		}
 		d.Sleep()
+	}
+	if found := major(d); len(found) != 2 {
+		t.Errorf("old and new rows make the wells %v, want two", found)
 	}
 }
 

@@ -13,7 +13,7 @@ const (
 	// its whole, but after maxInterval rows at the latest. A mass that fading keeps small waits for minInterval
 	// rows, and for half as many as there are dents, so that naps cost each row little.
 	napDivisor  = 3
-	matureMass  = 4 * MaxDents
+	matureMass  = MaxDents
 	minInterval = 128
 	maxInterval = 1 << 15
 
@@ -116,13 +116,13 @@ func (d *draft) consolidate(regroup bool) {
 		d.rescale()
 	}
 	flat, centres := d.scaledCentres()
-	d.arrange(centres)
+	d.arrange(index.Partition(centres), centres)
 
 	k := partners
 	if regroup && d.sigma == 0 {
 		k = grouping.Neighbours
 	}
-	graph := d.graph(s, k)
+	graph := d.graph(s, centres, k)
 	switch {
 	case d.sigma > 0 && regroup:
 		d.groupByDescent(s)
@@ -133,7 +133,7 @@ func (d *draft) consolidate(regroup bool) {
 	if len(d.Pressed) >= MaxDents {
 		d.shrink(graph, centres)
 		_, centres = d.scaledCentres()
-		d.arrange(centres)
+		d.arrange(d.members(), centres)
 	}
 	d.settleNames()
 	d.calibrate(s)
@@ -202,11 +202,15 @@ func (d *draft) compact(into []int32) {
 }
 
 // graph lists each dent's k nearest others, by their distance plus both biases.
-func (d *draft) graph(s *scratch, k int) [][]index.Neighbour {
+func (d *draft) graph(s *scratch, centres [][]float32, k int) [][]index.Neighbour {
 	graph, store := make([][]index.Neighbour, len(d.Pressed)), make([]index.Neighbour, len(d.Pressed)*k)
 	for _, i := range d.table.Rows() { // block by block, so that the blocks near them stay in the cache
 		list, bias := store[int(i)*k:][:0:k], d.Pressed[i].bias()
-		for _, n := range d.near(s, d.Pressed[i].Centre, k+1) {
+		s.cue = resized(s.cue, len(centres[i]))
+		for j, z := range centres[i] {
+			s.cue[j] = index.Cell{Dimension: int32(j), Value: z}
+		}
+		for _, n := range s.Nearest(d.table, s.cue, k+1) {
 			if n.Row != i && len(list) < k {
 				list = append(list, index.Neighbour{Distance: n.Distance + bias, Row: n.Row})
 			}

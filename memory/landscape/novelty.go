@@ -46,7 +46,8 @@ func (m *Memory) shells(s *scratch, near []index.Neighbour) []shell {
 // shellsWithout returns the dents that would be nearest to a probe had it not been learned. A centre is drawn
 // towards its own rows, and in many dimensions that would make every fresh row look odd beside them.
 func (m *Memory) shellsWithout(s *scratch, p *probe) []shell {
-	shells := m.shells(s, m.near(s, p.Point, nearDents+1))
+	s.cue = m.Space.cue(p.Point, s.cue)
+	shells := m.shells(s, s.Nearest(m.table, s.cue, nearDents+1))
 	own := slices.IndexFunc(shells, func(sh shell) bool { return sh.dent == p.Dent })
 	if own >= 0 && len(m.Pressed) > 1 {
 		sh := shells[own]

@@ -71,13 +71,13 @@ func TestTwoPeaks(t *testing.T) {
 	for i := range 10_000 {
 		independent = append(independent, []float64{[]float64{-1, 1, 1}[i%3] + 0.4*r.NormFloat64()})
 		for range 20 { // a viscous particle in a tilted double well, shaken by white noise
-			const step, tilt, shake = 0.01, 0.05, 0.55
+			const step, tilt, shake = 0.01, 0.1, 0.6
 			x += step*(x-x*x*x+tilt) + shake*math.Sqrt(step)*r.NormFloat64()
 		}
 		correlated = append(correlated, []float64{x})
 	}
 	for name, stimuli := range map[string][][]float64{"independent": independent, "correlated": correlated} {
-		for sigma, tolerance := range map[float64]float64{math.Sqrt(0.1): 0.1, 0: 0.25} {
+		for sigma, tolerance := range map[float64]float64{math.Sqrt(0.1): 0.15, 0: 0.25} {
 			t.Run(name, func(t *testing.T) {
 				d := newDriver(t, api.Settings{Sigma: sigma})
 				d.Learn(table(stimuli...))

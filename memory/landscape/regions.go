@@ -55,10 +55,19 @@ func (m *Memory) scaledCentres() (flat []float32, each [][]float32) {
 	return flat, each
 }
 
-// arrange shares the dents among new regions, and builds the table.
-func (m *Memory) arrange(centres [][]float32) {
+// members lists the dents of each region that has any.
+func (m *Memory) members() [][]int32 {
+	members := make([][]int32, len(m.Regions))
+	for i := range int32(len(m.Pressed)) {
+		members[m.Pressed[i].Region] = append(members[m.Pressed[i].Region], i)
+	}
+	return slices.DeleteFunc(members, func(dents []int32) bool { return dents == nil })
+}
+
+// arrange makes a region of each set of dents, and builds the table.
+func (m *Memory) arrange(sets [][]int32, centres [][]float32) {
 	m.Regions = nil
-	for number, members := range index.Partition(centres) {
+	for number, members := range sets {
 		r := region{Centre: make([]float32, m.Space.dimensions())}
 		for _, i := range members {
 			d := &m.Pressed[i]

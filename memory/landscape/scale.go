@@ -20,6 +20,9 @@ const (
 	manyAxes   = 64
 	alienRatio = 16
 
+	// So many probes place the quantiles of an axis well enough.
+	surveyProbes = 128
+
 	maxSpread = maxScaled * maxScaled
 )
 
@@ -76,10 +79,10 @@ func (d *draft) stretch(factor float64) {
 // survey measures each axis over the newest row of the dents' centres.
 func (m *Memory) survey() []survey {
 	window, surveys := m.Space.Window, make([]survey, len(m.Space.Axes))
-	values := make([]float64, len(m.Probes))
+	values := make([]float64, min(len(m.Probes), surveyProbes))
 	for a := range surveys {
-		for i := range m.Probes {
-			values[i] = m.Probes[i].Point[(a+1)*window-1]
+		for i := range values {
+			values[i] = m.Probes[i*len(m.Probes)/len(values)].Point[(a+1)*window-1]
 		}
 		slices.Sort(values)
 		surveys[a].low, surveys[a].high = glitchLimits(values)

@@ -45,7 +45,7 @@ type axis struct {
 func (a *axis) scale(x float64) float32 { return clip((x - a.Origin) * a.Gain) }
 
 func clip(z float64) float32 {
-	if math.Abs(z) > maxScaled {
+	if z > maxScaled || z < -maxScaled {
 		z = math.Copysign(maxScaled, z)
 	}
 	return float32(z)

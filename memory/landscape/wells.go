@@ -5,8 +5,10 @@ import (
 	"slices"
 )
 
-// maxHeirs bounds the merged ids that still resolve.
-const maxHeirs = 4096
+const (
+	maxHeirs  = 4096 // merged ids that still resolve
+	fairShare = 0.25 // of a merged well's mass; a part with less does not give it its id
+)
 
 // well is a category: the dents that drain to one attractor.
 type well struct {
@@ -60,8 +62,9 @@ func summed(overlaps []overlap) []overlap {
 	return sums
 }
 
-// regroup makes a well of each group of dents. An old id goes to the group that shares most mass with its well,
-// so a split leaves it with the larger side. No id is used again.
+// regroup makes a well of each group of dents. An old id goes to the group that has most of its mass, so a split
+// leaves it with the larger side. In a merge the oldest id with a fair share stays, so a split that does not last
+// leaves no trace. No id is used again.
 func (d *draft) regroup(groups []int32, centres [][]float64) {
 	old, overlaps := d.Wells, make([]overlap, len(d.Pressed))
 	d.Wells = make([]well, len(centres))
@@ -73,7 +76,7 @@ func (d *draft) regroup(groups []int32, centres [][]float64) {
 	}
 	overlaps = summed(overlaps)
 	kept := make([]bool, len(old))
-	for _, o := range overlaps {
+	for _, o := range append(d.seniors(old, overlaps), overlaps...) {
 		if w := &d.Wells[o.well]; w.ID == 0 && !kept[o.old] {
 			w.ID, w.Label, kept[o.old] = old[o.old].ID, old[o.old].Label, true
 		}
@@ -86,6 +89,19 @@ func (d *draft) regroup(groups []int32, centres [][]float64) {
 		}
 	}
 	d.bequeath(old, kept, overlaps)
+}
+
+// seniors returns each old well's largest overlap, if that is a fair share of the new well, oldest id first.
+func (d *draft) seniors(old []well, overlaps []overlap) (seniors []overlap) {
+	seen := make([]bool, len(old))
+	for _, o := range overlaps {
+		if !seen[o.old] && o.mass >= fairShare*d.Wells[o.well].Mass {
+			seniors = append(seniors, o)
+		}
+		seen[o.old] = true
+	}
+	slices.SortFunc(seniors, func(a, b overlap) int { return cmp.Compare(old[a.old].ID, old[b.old].ID) })
+	return seniors
 }
 
 // dropEmptyWells weighs the wells after the dents have been compacted, and drops those that have none left.
