@@ -9,7 +9,7 @@ import (
 
 var alerts = Exhibit{
 	Name: "demo-alerts", About: "alerts that fire together in incidents",
-	Settings: api.Settings{Kind: api.KindPathways},
+	Settings: api.Settings{Kind: api.KindPathways, Side: 8},
 	Question: Question{
 		"Which alerts come with a full disk?",
 		[]string{"demo-alerts", "items=disk_full"},

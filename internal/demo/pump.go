@@ -14,7 +14,7 @@ var pump = Exhibit{
 	Settings: api.Settings{Kind: api.KindLandscape},
 	Question: Question{
 		"Which state is the pump in, and what do its other sensors read?",
-		[]string{"demo-pump", "rpm=1750", "vibration=7.4"},
+		[]string{"demo-pump", "rpm=1650", "vibration=7.4"},
 	},
 	rowsPerLesson: 1500, lesson: pumpLesson, finish: namePumpStates,
 }
@@ -36,11 +36,11 @@ type pumpState struct {
 }
 
 var pumpStates = []pumpState{
-	{"idle", 18, 0, reading{620, 9, 1.2, 34, 1.1}, 0.8},
-	{"cruising", 36, 0, reading{1700, 56, 3.4, 52, 2.3}, 1.3},
-	{"full load", 22, 0, reading{2850, 104, 5.6, 68, 3.4}, 1},
-	{"blocked filter", 9, 0, reading{2350, 30, 6.9, 70, 5.2}, 0.8},
-	{"worn bearing", 22, 2, reading{1720, 44, 2.9, 79, 7.5}, 0.9},
+	{"idle", 18, 0, reading{620, 14, 1.2, 32, 1.3}, 0.8},
+	{"cruising", 36, 0, reading{1700, 58, 3.4, 50, 2.3}, 1},
+	{"full load", 22, 0, reading{2900, 108, 5.6, 66, 3.2}, 1},
+	{"blocked filter", 9, 0, reading{2500, 34, 7.2, 74, 5.6}, 0.8},
+	{"worn bearing", 22, 2, reading{1600, 44, 2.7, 79, 7.6}, 0.9},
 }
 
 // pumpLesson stays in each state for a spell of readings, as a machine does.
@@ -67,11 +67,11 @@ func (s pumpState) read(random *rand.Rand) reading {
 		return math.Round(100*max(0, typical+perDemand*demand+noise*random.NormFloat64())) / 100
 	}
 	return reading{
-		RPM:         math.Round(sense(s.typical.RPM, 85, 30)),
-		Flow:        sense(s.typical.Flow, 3.6, 2),
-		Pressure:    sense(s.typical.Pressure, 0.17, 0.14),
-		Temperature: sense(s.typical.Temperature, 1, 2.2),
-		Vibration:   sense(s.typical.Vibration, 0.06, 0.3),
+		RPM:         math.Round(sense(s.typical.RPM, 120, 50)),
+		Flow:        sense(s.typical.Flow, 5, 3),
+		Pressure:    sense(s.typical.Pressure, 0.24, 0.22),
+		Temperature: sense(s.typical.Temperature, 1.4, 3.4),
+		Vibration:   sense(s.typical.Vibration, 0.1, 0.45),
 	}
 }
 
