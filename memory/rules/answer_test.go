@@ -164,3 +164,42 @@ func TestTheDescriptionShowsAccuracyBesideTheBaseline(t *testing.T) {
 		t.Errorf("got %+v, want %v beside %v", a, want, commonest)
 	}
 }
+
+func TestReasonsLeadWithTheMostPreciseAndDoNotRepeat(t *testing.T) {
+	d, random := newDriver(t, nil), seeded(1)
+	d.Query.Explain = true
+	d.Learn(generate("payee,amount", 4000, func(int) []string {
+		shop, amount := []string{"north fuel", "corner cafe", "city bus", "town tram"}[random.IntN(4)], 2+10*random.Float64()
+		label := map[string]string{"north fuel": "snacks", "corner cafe": "snacks"}[shop]
+		if random.IntN(2) == 0 {
+			amount, label = 30+60*random.Float64(), map[string]string{"north fuel": "fuel", "corner cafe": "meals"}[shop]
+		}
+		if label == "" || random.IntN(30) == 0 {
+			label = "travel"
+		}
+		return []string{fmt.Sprint(shop, " ", random.IntN(9999)), fmt.Sprintf("%.2f", amount), label}
+	}).body())
+	because := ask(d, `{"payee": "north fuel", "amount": 4.2}`).Because
+	if len(because) == 0 || because[0].Precision < 0.9 || !strings.Contains(because[0].Rule, " and amount < ") {
+		t.Errorf("the reasons are %+v", because)
+	}
+	for _, rules := range [][]api.Rule{because, topRules(d, 10)} {
+		for i, r := range rules {
+			if slices.ContainsFunc(rules[:i], func(before api.Rule) bool {
+				return before.Label.Text == r.Label.Text && before.Against == r.Against && (before.Support == r.Support ||
+					strings.TrimRight(before.Rule, "0123456789.") == strings.TrimRight(r.Rule, "0123456789."))
+			}) {
+				t.Errorf("%q repeats another of %+v", r.Rule, rules)
+			}
+		}
+	}
+}
+
+func TestTheOnlyLabelNeedsNoReason(t *testing.T) {
+	d := newDriver(t, nil)
+	d.Query.Explain = true
+	repeat(d, `{"text": "the page", "label": "bug"}`, 20)
+	if because := ask(d, `{"text": "the invoice"}`).Because; len(because) > 0 {
+		t.Errorf("the reasons are %+v", because)
+	}
+}

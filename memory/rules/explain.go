@@ -29,7 +29,9 @@ type finding struct {
 	condition     index.Conjunction
 	label         labelID
 	against       bool
-	support, hits int
+	fromRecord    bool    // a bit's own record speaks, in place of the window
+	support, hits int     // the rows that meet the condition, and those of them that bear it out
+	precision     float64 // their ratio, drawn towards the base rate by one more row
 	evidence      float64 // support times the divergence of its precision from the label's base rate
 }
 
@@ -51,24 +53,23 @@ func (q *inquiry) measure(condition index.Conjunction, to ...synapse) {
 		if f.against && len(q.Labels.All) == 2 && !q.target.several() { // against one of two is for the other
 			f.label, f.against = 1-f.label, false
 		}
-		f.hits = int(q.cover.IntersectionCardinality(&q.Window.labels[f.label].rows))
-		q.record(f)
+		q.record(f, int(q.cover.IntersectionCardinality(&q.Window.labels[f.label].rows)))
 	}
 }
 
-// measureVote records a bit's vote. Its own record speaks if the window has lost its rows, or holds rows that a
-// correction has overruled.
-func (q *inquiry) measureVote(id int32) {
+// measureBit records a bit's vote and some of its synapses. Its own record alone speaks if the window has lost its
+// rows, or holds rows that a correction has overruled.
+func (q *inquiry) measureBit(id int32, to ...synapse) {
 	r, condition := &q.Dictionary.Bits[id].Record, index.Conjunction{index.BitReceptor(id)}
-	if r.Rows == 0 || r.Doubt > vocalDoubt {
-		return
-	}
-	q.Window.index.Active(&q.cover, condition[0])
-	if held := q.cover.Count(); held == 0 || r.Origin == corrected && held > uint(r.Rows) && q.lostTo(r.Leader) {
-		q.record(finding{condition: condition, label: r.Leader, support: int(r.Rows), hits: int(r.Hits)})
-	} else {
+	if r.Rows > 0 && r.Doubt <= vocalDoubt {
+		q.Window.index.Active(&q.cover, condition[0])
+		if held := q.cover.Count(); held == 0 || r.Origin == corrected && held > uint(r.Rows) && q.lostTo(r.Leader) {
+			q.record(finding{condition: condition, label: r.Leader, fromRecord: true, support: int(r.Rows)}, int(r.Hits))
+			return
+		}
 		q.measure(condition, synapse{Label: r.Leader})
 	}
+	q.measure(condition, to...)
 }
 
 // lostTo says whether most of the cover has another label.
@@ -76,48 +77,34 @@ func (q *inquiry) lostTo(id labelID) bool {
 	return 2*q.cover.IntersectionCardinality(&q.Window.labels[id].rows) < q.cover.Count()
 }
 
-func (q *inquiry) record(f finding) {
-	base := (float64(q.Window.labels[f.label].count) + 0.5) / float64(len(q.Window.Rows)+1)
-	p := (float64(f.hits) + base) / float64(f.support+1)
-	if f.support > 0 && f.against == (p < base) {
+func (m *model) baseRate(id labelID) float64 {
+	return (float64(m.Window.labels[id].count) + 0.5) / float64(len(m.Window.Rows)+1)
+}
+
+// record weighs a finding, given how many of its rows have the label, and keeps it if they lean its way.
+func (q *inquiry) record(f finding, labelled int) {
+	base := q.baseRate(f.label)
+	if f.hits = labelled; f.against {
+		f.hits, base = f.support-labelled, 1-base
+	}
+	if !f.fromRecord && q.Window.labels[f.label].count == len(q.Window.Rows) {
+		return // nothing is a reason for a label that every row has
+	}
+	if p := (float64(f.hits) + base) / float64(f.support+1); f.support > 0 && p > base {
+		f.precision = p
 		f.evidence = float64(float64(f.support) * (float64(p*math.Log(p/base)) + float64((1-p)*math.Log((1-p)/(1-base)))))
 		q.findings = append(q.findings, f)
 	}
-}
-
-// ranked returns the findings, each once, strongest first.
-func (q *inquiry) ranked() []finding {
-	slices.SortFunc(q.findings, func(a, b finding) int {
-		if a.evidence != b.evidence {
-			return cmp.Compare(b.evidence, a.evidence)
-		}
-		return cmp.Or(len(a.condition.Receptors())-len(b.condition.Receptors()), slices.Compare(a.condition[:], b.condition[:]), cmp.Compare(a.label, b.label))
-	})
-	return slices.CompactFunc(q.findings, q.alike)
-}
-
-// alike says whether two findings say the same, as a cell and its only word do, or two words that go together.
-func (q *inquiry) alike(a, b finding) bool {
-	single := func(f finding) bool { return f.condition[1] == 0 && f.condition[0].IsBit() }
-	if single(a) && single(b) {
-		first, second := &q.Dictionary.Bits[a.condition[0].Bit()], &q.Dictionary.Bits[b.condition[0].Bit()]
-		if first.Field == second.Field && first.LastRow == second.LastRow {
-			b.condition = a.condition
-		}
-	}
-	return a == b
 }
 
 // Rules lists what the clusters and single values say of the labels, strongest evidence first.
 func (m *Memory) Rules(schema *row.Schema, page memory.Page) api.RuleList {
 	q := inquiry{model: m.model}
 	for id := range m.Dictionary.Bits {
-		if b := &m.Dictionary.Bits[id]; b.Seen > 1 {
-			q.measureVote(int32(id))
-			if len(b.Synapses) > 0 {
-				strongest := slices.MaxFunc(b.Synapses, func(a, b synapse) int { return cmp.Compare(a.Weight.Potential, b.Weight.Potential) })
-				q.measure(index.Conjunction{index.BitReceptor(int32(id))}, strongest)
-			}
+		if b := &m.Dictionary.Bits[id]; b.Seen > 1 && len(b.Synapses) > 0 {
+			q.measureBit(int32(id), slices.MaxFunc(b.Synapses, func(a, b synapse) int { return cmp.Compare(a.Weight.Potential, b.Weight.Potential) }))
+		} else if b.Seen > 1 {
+			q.measureBit(int32(id))
 		}
 	}
 	q.findings = slices.DeleteFunc(q.findings, func(f finding) bool { return f.evidence < leastEvidence })
@@ -128,7 +115,7 @@ func (m *Memory) Rules(schema *row.Schema, page memory.Page) api.RuleList {
 	return api.RuleList{Rules: m.spell(schema, memory.Cut(findings, page)), Total: len(findings)}
 }
 
-// explain returns the strongest reasons for the chosen labels: fired clusters, votes and terms of the floor.
+// explain returns the most telling reasons for the chosen labels: fired clusters, votes and terms of the floor.
 func (m *model) explain(schema *row.Schema, r *reading, chosen []labelID) []api.Rule {
 	q := inquiry{model: m}
 	chosen = chosen[:min(len(chosen), maxExplained)]
@@ -146,14 +133,13 @@ func (m *model) explain(schema *row.Schema, r *reading, chosen []labelID) []api.
 		q.measure(m.Space.Clusters[id].If, favouring(m.Space.Clusters[id].Synapses)...)
 	}
 	for _, id := range r.Bits {
-		q.measure(index.Conjunction{index.BitReceptor(id)}, favouring(m.Dictionary.Bits[id].Synapses)...)
-		q.measureVote(id)
+		q.measureBit(id, favouring(m.Dictionary.Bits[id].Synapses)...)
 	}
 	for _, id := range chosen {
 		q.measureSlopes(r, id)
 	}
 	q.findings = slices.DeleteFunc(q.findings, func(f finding) bool { return f.against || !slices.Contains(chosen, f.label) })
-	return m.spell(schema, memory.Cut(q.ranked(), memory.Page{Limit: maxReasons}))
+	return m.spell(schema, memory.Cut(q.telling(), memory.Page{Limit: maxReasons}))
 }
 
 // measureSlopes offers the numbers that add most to a label's potential, each as a threshold halfway to the mean.
@@ -177,9 +163,6 @@ func (m *model) spell(schema *row.Schema, findings []finding) []api.Rule {
 		var terms []string
 		for _, r := range m.inReadingOrder(f.condition.Receptors()) {
 			terms = append(terms, m.spellReceptor(schema, r))
-		}
-		if f.against {
-			f.hits = f.support - f.hits
 		}
 		rules[i] = api.Rule{
 			Rule: strings.Join(terms, " and "), Label: m.symbol(f.label), Against: f.against,
