@@ -22,6 +22,9 @@ const (
 	noveltyRate  = 1.0 / 2048
 	barrenAbove  = 0.98
 	barrenSample = 32 // one value in so many
+	// A sampled value is forgotten after so many rows unless it has become familiar, or the samples would fill the
+	// dictionary.
+	sampleLife = 16 * cullEvery
 )
 
 // form says how a plain bit arises from its field.
@@ -141,7 +144,11 @@ func keyOf(field int32, f form, text string, folded bool) uint64 {
 type novelty float32
 
 // admits says whether to learn a new value.
-func (n novelty) admits(key uint64) bool { return n <= barrenAbove || exact.Mix(key)%barrenSample == 0 }
+func (n novelty) admits(key uint64) bool { return !n.barren() || sampled(key) }
+
+func (n novelty) barren() bool { return n > barrenAbove }
+
+func sampled(key uint64) bool { return exact.Mix(key)%barrenSample == 0 }
 
 // note records that a value was new (1) or known (0).
 func (n *novelty) note(outcome novelty) {

@@ -90,13 +90,26 @@ func (m *model) clustersToKeep() []bool {
 func (m *model) bitsToKeep() []bool {
 	d := &m.Dictionary
 	if !d.full() {
-		return nil
+		return m.unexpiredBits()
 	}
 	scores := make([]int64, len(d.Bits))
 	for i := range scores {
 		scores[i] = d.Bits[i].LastRow + tenure*int64(bits.Len8(d.Bits[i].Seen))
 	}
 	return bestWithin(scores, maxBits*3/4, maxFloorSynapses*3/4, func(i int) int { return len(d.Bits[i].Synapses) })
+}
+
+// unexpiredBits marks, now and then, all bits but the samples of barren sources that have had their time.
+func (m *model) unexpiredBits() []bool {
+	if m.Rows%sampleLife != 0 {
+		return nil
+	}
+	marked := make([]bool, len(m.Dictionary.Bits))
+	for i := range marked {
+		b := &m.Dictionary.Bits[i]
+		marked[i] = b.Seen >= familiar || m.Rows-b.LastRow < sampleLife || !sampled(b.Key) || !m.Fields[b.Field].Novelty[b.Form].barren()
+	}
+	return marked
 }
 
 // labelsToKeep chooses, if there are too many labels, all but the sixteenth that has gone unused the longest.

@@ -247,3 +247,15 @@ func BenchmarkMillionNoiseRows(b *testing.B) {
 	}
 	atMost(b, "heap-MiB", peak, 64)
 }
+
+func TestSamplesOfReferencesDoNotPileUp(t *testing.T) {
+	d := newDriver(t, nil)
+	var values [2]int
+	for part := range values {
+		d.Learn(generate("ref", 2*sampleLife, func(i int) []string { return []string{fmt.Sprintf("R%d_%d", part, i), "same"} }).body())
+		values[part] = d.Memory.Describe().Counts["values"]
+	}
+	if values[1] > values[0]+200 {
+		t.Errorf("the dictionary grew from %d to %d values", values[0], values[1])
+	}
+}
