@@ -10,6 +10,7 @@ export const integer = (n) => whole.format(n);
 export const compact = (n) => short.format(n);
 export const count = (n, one, many = `${one}s`) => `${integer(n)} ${Math.round(n) === 1 ? one : many}`;
 export const moment = (time) => calendar.format(new Date(time));
+export const capitalised = (text) => text.charAt(0).toUpperCase() + text.slice(1);
 export const words = (name) => name.replaceAll("_", " ");
 export const clip = (text, length) => (text.length > length ? `${text.slice(0, length - 1)}…` : text);
 

@@ -28,7 +28,9 @@ export const kinds = {
     purpose: "Labels records, and gives the reasons.",
     sample: "payee,amount,category\nCorner Bakery,4.20,Food\nCity Metro,2.75,Travel",
     page: rulesPage,
-    settings: [{ name: "target", label: "Target", type: "text", required: true, help: "The field that holds the label." }],
+    settings: [
+      { name: "target", label: "Target", type: "text", required: true, help: "The field that holds the label." },
+    ],
   },
   concepts: {
     title: "Concepts",
@@ -36,7 +38,10 @@ export const kinds = {
     purpose: "Says what comes next in a sequence, what goes with a set and what is odd.",
     sample: "items\nhome|search|cart\nhome|help",
     page: conceptsPage,
-    settings: [{ name: "ordered", label: "Order matters", type: "checkbox", help: "Clear it for sets, such as baskets." }, halfLife],
+    settings: [
+      { name: "ordered", label: "Order matters", type: "checkbox", help: "Clear it for sets, such as baskets." },
+      halfLife,
+    ],
   },
   pathways: {
     title: "Pathways",
@@ -44,7 +49,9 @@ export const kinds = {
     purpose: "Grows connections between channels that fire together.",
     sample: "items\ndisk_full|db_slow\nlink_down|timeouts",
     page: pathwaysPage,
-    settings: [{ name: "side", label: "Side", type: "number", help: "Neurons along the grid's edge: 12 if left empty." }],
+    settings: [
+      { name: "side", label: "Side", type: "number", help: "Neurons along the grid's edge: 12 if left empty." },
+    ],
   },
 };
 

@@ -21,7 +21,9 @@ async function navigate(signOutReason) {
   if (!main.firstElementChild?.matches("header")) fill(main, loading());
   main.ariaBusy = "true";
 
-  const page = signedIn ? await (name ? memoryPage(name, tab) : memoriesPage()).catch(failedPage) : signInPage(signOutReason);
+  const page = signedIn
+    ? await (name ? memoryPage(name, tab) : memoriesPage()).catch(failedPage)
+    : signInPage(signOutReason);
   if (turn !== latest) return;
   fill(main, page).ariaBusy = "false";
   scrollTo(0, 0);
@@ -33,7 +35,11 @@ function failedPage(error) {
   const home = button("All memories", () => (location.hash = "/"));
   if (error.code === "not_found") return emptyState("No such memory", error.message, home);
   if (error.code === "forbidden") return emptyState("Not with this key", error.message, home);
-  return emptyState("This page did not load", error.message, button("Try again", () => navigate(), "primary"));
+  return emptyState(
+    "This page did not load",
+    error.message,
+    button("Try again", () => navigate(), "primary"),
+  );
 }
 
 signOutButton.addEventListener("click", () => signOut());

@@ -27,7 +27,11 @@ export async function memoriesPage() {
   const create = button("New memory", () => dialog.showModal(), "primary");
   const title = h("h1", { tabindex: -1 }, "Memories");
   if (memories.length === 0) {
-    const text = ["Create one and drop a file on it. To see one of each kind at work, run ", h("code", "basin serve --demo"), "."];
+    const text = [
+      "Create one and drop a file on it. To see one of each kind at work, run ",
+      h("code", "basin serve --demo"),
+      ".",
+    ];
     return [h("header.page-head", title), emptyState("No memories yet", text, create), dialog];
   }
   const textOf = (m) => `${m.name} ${m.kind} ${m.state}`;

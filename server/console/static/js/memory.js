@@ -28,7 +28,12 @@ export async function memoryPage(name, tab) {
   ];
   const current = tabs.find(({ path }) => path === tab) ?? tabs[0];
   const link = (t) => h("a", { href: `#/${name}/${t.path}`, "aria-current": t === current && "page" }, t.title);
-  const title = h("div.title", h("a.crumb", { href: "#/" }, "Memories"), h("h1", { tabindex: -1 }, name), kindBadge(memory.kind));
+  const title = h(
+    "div.title",
+    h("a.crumb", { href: "#/" }, "Memories"),
+    h("h1", { tabindex: -1 }, name),
+    kindBadge(memory.kind),
+  );
   const head = h("header.page-head", title, figures);
   if (memory.state === "damaged") return [head, damagePage(memory)];
 
@@ -60,7 +65,10 @@ const damagePage = (memory) =>
     "section.card.prose",
     h("h2", "This memory is damaged"),
     notice("bad", memory.damage),
-    h("p", "It neither learns nor answers until it is repaired. The other memories are not affected. Stop the server, then run:"),
+    h(
+      "p",
+      "It neither learns nor answers until it is repaired. The other memories are not affected. Stop the server, then run:",
+    ),
     h("pre", "basin check    # says what a repair would drop\nbasin repair   # goes back to the last good entry"),
     h("p", "If too much would be dropped, restore a backup instead."),
   );

@@ -3,6 +3,7 @@
 import { h } from "./dom.js";
 import { button, form, labelled, textInput } from "./widgets.js";
 
+const FEW_INPUTS = 3; // so few can each have a line
 const MOST_INPUTS = 40; // beyond this, nobody types a row by hand
 
 /**
@@ -11,8 +12,17 @@ const MOST_INPUTS = 40; // beyond this, nobody types a row by hand
  */
 export function rowForm(fields, action, ask) {
   const inputs = new Map(fields.slice(0, MOST_INPUTS).map((f) => [f.name, textInput({ placeholder: f.placeholder })]));
-  const grid = h("div.fields", [...inputs].map(([name, input]) => labelled(name, input)));
-  const json = h("textarea", { rows: 5, spellcheck: "false", "aria-label": "The row as JSON", placeholder: '{"field": 1}' });
+  const grid = h(
+    "div.fields",
+    { class: inputs.size <= FEW_INPUTS && "roomy" },
+    [...inputs].map(([name, input]) => labelled(name, input)),
+  );
+  const json = h("textarea", {
+    rows: 5,
+    spellcheck: "false",
+    "aria-label": "The row as JSON",
+    placeholder: '{"field": 1}',
+  });
   const toggle = button("", () => useJSON(json.hidden), "quiet");
 
   function useJSON(chosen) {

@@ -1,7 +1,7 @@
 // The history of a memory's sleeps, and a button for one more.
 
 import { fill, h, onWidth, svg } from "./dom.js";
-import { bytes, compact, count, duration, integer, moment, ticks, words } from "./format.js";
+import { bytes, capitalised, compact, count, duration, integer, moment, ticks, words } from "./format.js";
 import { button, card, emptyState, hint, notice, outlet, pager, select, table, time } from "./widgets.js";
 
 const PAGE_SIZE = 10;
@@ -23,24 +23,31 @@ export async function sleepPage({ api, kind, refresh }) {
     });
   }
 
-  const about = hint("Sleep prunes and merges what the memory holds, and gives disk space back. Answers carry on meanwhile.");
+  const about = hint(
+    "Sleep prunes and merges what the memory holds, and gives disk space back. Answers carry on meanwhile.",
+  );
   return h("div.stack", h("div.toolbar", about, button("Sleep now", sleep, "primary")), result.element, history);
 }
 
 function historyOf(sleeps, kind) {
-  if (sleeps.length === 0) return emptyState("No sleep yet", "Each sleep will show here, with the sizes before and after it.");
-  const change = (measure, format) => (s) => (s.error ? "" : `${format(s.before[measure])} → ${format(s.after[measure])}`);
+  if (sleeps.length === 0)
+    return emptyState("No sleep yet", "Each sleep will show here, with the sizes before and after it.");
+  const change = (measure, format) => (s) =>
+    s.error ? "" : `${format(s.before[measure])} → ${format(s.after[measure])}`;
   const columns = [
     { title: "When", cell: (s) => [time(s.started_at), h("small", s.scheduled ? " on schedule" : " on request")] },
     { title: "Rows", numeric: true, cell: (s) => integer(s.rows) },
-    { title: `${kind.element}s`, numeric: true, cell: change("elements", integer) },
+    { title: capitalised(`${kind.element}s`), numeric: true, cell: change("elements", integer) },
     { title: "Size", numeric: true, cell: change("bytes", bytes) },
     { title: "Took", numeric: true, cell: (s) => duration(s.seconds) },
     { title: "Changes", cell: (s) => (s.error ? h("span.health.bad", s.error) : changesOf(s)) },
   ];
   const load = async (offset) => ({ entries: sleeps.slice(offset, offset + PAGE_SIZE), total: sleeps.length });
   const done = sleeps.filter((s) => !s.error).reverse();
-  return [done.length > 0 && chartCard(done, kind), card("History", null, pager(PAGE_SIZE, load, (page) => table(columns, page)).element)];
+  return [
+    done.length > 0 && chartCard(done, kind),
+    card("History", null, pager(PAGE_SIZE, load, (page) => table(columns, page)).element),
+  ];
 }
 
 function changesOf({ changes }) {
@@ -57,7 +64,11 @@ function chartCard(sleeps, kind) {
   ];
   const measure = select(measures, { "aria-label": "Measure", onchange: draw });
   onWidth(figure, draw);
-  return card("Size before and after each sleep", [h("span.key.before", "before"), h("span.key.after", "after"), measure], figure);
+  return card(
+    "Size before and after each sleep",
+    [h("span.key.before", "before"), h("span.key.after", "after"), measure],
+    figure,
+  );
 }
 
 function chart(sleeps, measure, width) {
@@ -78,7 +89,11 @@ function chart(sleeps, measure, width) {
       const size = sleep[side][measure];
       const title = svg("title", `${moment(sleep.started_at)}, ${side}: ${integer(size)}`);
       return [
-        svg(`rect.${side}`, { x, y: y(size), width: bar * 0.94, height: y(0) - y(size), rx: Math.min(3, bar / 4) }, title),
+        svg(
+          `rect.${side}`,
+          { x, y: y(size), width: bar * 0.94, height: y(0) - y(size), rx: Math.min(3, bar / 4) },
+          title,
+        ),
         bar === widestBar && svg("text.tick.middle", { x: x + bar / 2, y: y(size) - 6 }, compact(size)),
       ];
     };
@@ -87,5 +102,10 @@ function chart(sleeps, measure, width) {
     return [column("before", middle - bar), column("after", middle), label];
   };
   const description = `Sizes around ${count(sleeps.length, "sleep")}, oldest first. The history lists them.`;
-  return svg("svg", { width, height, role: "img", "aria-label": description }, ticks(0, largest, 4).map(gridLine), sleeps.map(pair));
+  return svg(
+    "svg",
+    { width, height, role: "img", "aria-label": description },
+    ticks(0, largest, 4).map(gridLine),
+    sleeps.map(pair),
+  );
 }

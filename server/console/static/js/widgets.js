@@ -1,7 +1,7 @@
 // Parts that several pages share.
 
-import { fill, h } from "./dom.js";
-import { fromNow, integer, moment, percent } from "./format.js";
+import { fill, h, svg } from "./dom.js";
+import { capitalised, fromNow, integer, moment, percent } from "./format.js";
 
 /** How many categorical colours the theme has, as the classes hue-0 and up. */
 export const HUES = 8;
@@ -11,10 +11,12 @@ export const button = (label, onclick, style = "") => h("button", { type: "butto
 export const chip = (text) => h("span.chip", text);
 export const hint = (...text) => h("p.hint", text);
 export const loading = () => h("p.loading", { role: "status" }, "Loading…");
-export const notice = (tone, ...content) => h(`div.notice.${tone}`, { role: tone === "bad" ? "alert" : "status" }, content);
-export const meter = (share) => h("meter", { value: share, "aria-hidden": "true" });
+export const notice = (tone, ...content) =>
+  h(`div.notice.${tone}`, { role: tone === "bad" ? "alert" : "status" }, content);
+export const meter = (share) =>
+  svg("svg.meter", { "aria-hidden": "true" }, svg("rect", { width: `${100 * share}%`, height: "100%" }));
 export const time = (at) => h("time", { datetime: at, title: moment(at) }, fromNow(at));
-export const failure = (error) => notice("bad", error.message.replace(/^./, (first) => first.toUpperCase()));
+const failure = (error) => notice("bad", capitalised(error.message));
 
 export const labelled = (label, control, help) => h("label.field", h("span", label), control, help && h("small", help));
 
@@ -23,7 +25,11 @@ export const textInput = (attributes) =>
 
 /** Makes a menu of [value, label] pairs. */
 export const select = (options, attributes = {}) =>
-  h("select", attributes, options.map(([value, label]) => h("option", { value }, label)));
+  h(
+    "select",
+    attributes,
+    options.map(([value, label]) => h("option", { value }, label)),
+  );
 
 export const card = (title, aside, ...content) =>
   h("section.card", h("header", h("h2", title), aside && h("div.aside", aside)), content);
@@ -33,11 +39,17 @@ export const emptyState = (title, text, ...actions) =>
 
 /** Lists [term, value] pairs. */
 export const facts = (pairs) =>
-  h("dl.facts", pairs.filter(Boolean).map(([term, value]) => h("div", h("dt", term), h("dd", value))));
+  h(
+    "dl.facts",
+    pairs.filter(Boolean).map(([term, value]) => h("div", h("dt", term), h("dd", value))),
+  );
 
 /** Lists [label, share] pairs as bars. */
 export const shares = (pairs) =>
-  h("ul.shares", pairs.map(([label, share]) => h("li", h("span", label), h("b", percent(share)), meter(share))));
+  h(
+    "ul.shares",
+    pairs.map(([label, share]) => h("li", h("span", label), h("b", percent(share)), meter(share))),
+  );
 
 /** Makes a table of columns {title, cell, numeric}. At phone width each cell carries its title. */
 export function table(columns, entries) {
@@ -45,8 +57,17 @@ export function table(columns, entries) {
   const cells = (entry) => columns.map((c) => h("td", { class: style(c), "data-title": c.title }, c.cell(entry)));
   return h(
     "table",
-    h("thead", h("tr", columns.map((c) => h("th", { scope: "col", class: style(c) }, c.title)))),
-    h("tbody", entries.map((entry) => h("tr", cells(entry)))),
+    h(
+      "thead",
+      h(
+        "tr",
+        columns.map((c) => h("th", { scope: "col", class: style(c) }, c.title)),
+      ),
+    ),
+    h(
+      "tbody",
+      entries.map((entry) => h("tr", cells(entry))),
+    ),
   );
 }
 

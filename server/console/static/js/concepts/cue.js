@@ -19,12 +19,19 @@ export function cueCard(api, fields, ordered) {
 
   // Items do not remember their field, so any field that holds a list can carry them all.
   const rowOf = () =>
-    Object.fromEntries(listField ? [[listField.name, isText ? items.join(" ") : items]] : fields.map((f, i) => [f.name, items[i]]));
+    Object.fromEntries(
+      listField ? [[listField.name, isText ? items.join(" ") : items]] : fields.map((f, i) => [f.name, items[i]]),
+    );
 
   function ask(cue) {
     items = cue;
     const remove = (i) => () => change(items.toSpliced(i, 1));
-    fill(chips, items.map((item, i) => h("button.chip", { "aria-label": `Remove ${item}`, onclick: remove(i) }, item, h("small", " ×"))));
+    fill(
+      chips,
+      items.map((item, i) =>
+        h("button.chip", { "aria-label": `Remove ${item}`, onclick: remove(i) }, item, h("small", " ×")),
+      ),
+    );
     answer.show(async () => {
       const [reply] = (await api.recall([rowOf()], { top: CANDIDATES })).answers;
       return describe(reply, items, ordered, (item) => change([...items, item]));
@@ -48,22 +55,42 @@ export function cueCard(api, fields, ordered) {
   return card(ordered ? "What comes next?" : "What goes with it?", null, entry, chips, answer.element);
 }
 
-function describe({ next, surprise, surprise_so_far, completions = [], concepts = [], most_surprising }, items, ordered, append) {
+function describe(
+  { next, surprise, surprise_so_far, completions = [], concepts = [], most_surprising },
+  items,
+  ordered,
+  append,
+) {
   const choices = shares(next.map(({ item, probability }) => [button(item, () => append(item), "link"), probability]));
   if (items.length === 0) {
-    return next.length > 0 ? [h("h3", ordered ? "Rows begin with" : "Commonest"), choices] : hint("Add an item to see what follows.");
+    return next.length > 0
+      ? [h("h3", ordered ? "Rows begin with" : "Commonest"), choices]
+      : hint("Add an item to see what follows.");
   }
   if (surprise === null) return hint("The cue holds nothing that the memory has learned.");
   const gauge = (title, rank) => h("div", { class: rank > SURPRISING && "alarming" }, shares([[title, rank]]));
-  const ending = ({ items, probability }) => h("li.beside", items.length > 0 ? itemChips(items, true) : h("small", "It ends here."), h("b", percent(probability)));
+  const ending = ({ items, probability }) =>
+    h(
+      "li.beside",
+      items.length > 0 ? itemChips(items, true) : h("small", "It ends here."),
+      h("b", percent(probability)),
+    );
   return [
     h("h3", ordered ? "Next" : "Goes with"),
     choices,
     h("h3", "Surprise"),
     gauge("So far", surprise_so_far),
     h("div.muted", shares([["If the row ended here", surprise]])),
-    surprise_so_far > SURPRISING && typeof most_surprising?.item === "string" && hint(`Least expected: “${most_surprising.item}”.`),
+    surprise_so_far > SURPRISING &&
+      typeof most_surprising?.item === "string" &&
+      hint(`Least expected: “${most_surprising.item}”.`),
     completions.length > 0 && [h("h3", "Likely endings"), h("ul.reasons", completions.slice(0, EXAMPLES).map(ending))],
-    concepts.length > 0 && [h("h3", "Concepts that fire"), h("ul.reasons", concepts.slice(0, EXAMPLES).map((c) => h("li", itemChips(c.items))))],
+    concepts.length > 0 && [
+      h("h3", "Concepts that fire"),
+      h(
+        "ul.reasons",
+        concepts.slice(0, EXAMPLES).map((c) => h("li", itemChips(c.items))),
+      ),
+    ],
   ];
 }

@@ -17,7 +17,13 @@ const columns = [
 export function conceptsPage({ api, memory }) {
   const ordered = memory.settings.ordered !== false;
   const render = (concepts) =>
-    concepts.length > 0 ? table(columns, concepts) : hint("None yet. A concept needs two items that recur together in five rows.");
+    concepts.length > 0
+      ? table(columns, concepts)
+      : hint("None yet. A concept needs two items that recur together in five rows.");
   const concepts = card("Concepts", null, pager(PAGE_SIZE, serverPages(api, "concepts"), render).element);
-  return h("div.split.side-first", h("div.stack", treesCard(api, ordered), concepts), cueCard(api, memory.fields, ordered));
+  return h(
+    "div.split.side-first",
+    h("div.stack", treesCard(api, ordered), concepts),
+    cueCard(api, memory.fields, ordered),
+  );
 }

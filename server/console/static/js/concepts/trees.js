@@ -21,7 +21,10 @@ export function treesCard(api, ordered) {
       if (!root) return hint(`No tree starts with “${base}”. Items match exactly.`);
       const about = `${count(root.count, "time")}${root.ends ? `, ${integer(root.ends)} at the end` : ""}. ${ordered ? "Followed by" : "Found with"}:`;
       const heading = h("p.root", { tabindex: -1 }, h("strong", root.item), " ", h("small", about));
-      return [heading, root.children ? branches(root, rest.length > 0 ? rest : [root.children[0].item], open) : hint("Nothing yet.")];
+      return [
+        heading,
+        root.children ? branches(root, rest.length > 0 ? rest : [root.children[0].item], open) : hint("Nothing yet."),
+      ];
     });
     if (focus) shown.then(() => tree.element.querySelector(".root")?.focus());
   }
@@ -34,13 +37,28 @@ export function treesCard(api, ordered) {
   function baseList(trees) {
     if (trees.length === 0) return void tree.show(async () => hint("No item is remembered."));
     if (current === undefined) open([trees[0].item]);
-    const entry = ({ item, count }) => h("button", { value: item, onclick: () => open([item]) }, h("span", item), h("small", compact(count)));
-    return markCurrent(h("ul.menu", trees.map((base) => h("li", entry(base)))));
+    const entry = ({ item, count }) =>
+      h("button", { value: item, onclick: () => open([item]) }, h("span", item), h("small", compact(count)));
+    return markCurrent(
+      h(
+        "ul.menu",
+        trees.map((base) => h("li", entry(base))),
+      ),
+    );
   }
 
   const bases = pager(BASES_PER_PAGE, serverPages(api, "trees", { depth: 0 }), baseList);
-  const search = textInput({ type: "search", required: true, placeholder: "Go to an item", "aria-label": "Go to an item's tree" });
-  return card("Trees", form(() => open([search.value]), search), h("div.browser", bases.element, tree.element));
+  const search = textInput({
+    type: "search",
+    required: true,
+    placeholder: "Go to an item",
+    "aria-label": "Go to an item's tree",
+  });
+  return card(
+    "Trees",
+    form(() => open([search.value]), search),
+    h("div.browser", bases.element, tree.element),
+  );
 }
 
 function branches(parent, path, open) {
@@ -49,10 +67,15 @@ function branches(parent, path, open) {
 
   function showFrom(first) {
     const end = Math.max(first + BRANCHES_AT_ONCE, parent.children.findIndex((child) => child.item === path[0]) + 1);
-    const added = parent.children.slice(first, end).map((child) => h("li", branch(child, parent, child.item === path[0] && path.slice(1), open)));
+    const added = parent.children
+      .slice(first, end)
+      .map((child) => h("li", branch(child, parent, child.item === path[0] && path.slice(1), open)));
     const waiting = parent.children.length - end;
     more.replaceChildren();
-    if (waiting > 0) more.append(button(`${integer(waiting)} more`, () => showFrom(end).querySelector("[tabindex], summary").focus(), "quiet"));
+    if (waiting > 0)
+      more.append(
+        button(`${integer(waiting)} more`, () => showFrom(end).querySelector("[tabindex], summary").focus(), "quiet"),
+      );
     else if (parent.more) more.append(h("small", `and ${integer(parent.more)} rarer`));
     list.append(...added, more);
     return added[0];

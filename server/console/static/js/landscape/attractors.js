@@ -31,18 +31,32 @@ export function attractorsCard(api, attractors, fields, onRename) {
       onchange: () => problem.show(save),
     });
     // Enter changes the input too, so the form itself has nothing to do.
-    return h("div.naming", h("span.dot", { class: hueClass(attractors.indexOf(attractor)) }), form(() => {}, input));
+    return h(
+      "div.naming",
+      h("span.dot", { class: hueClass(attractors.indexOf(attractor)) }),
+      form(() => {}, input),
+    );
   }
 
-  const centre = ({ center }) => fields.slice(0, FIELDS_SHOWN).map(({ name }) => chip([h("small", clip(name, 24)), " ", coordinate(center[name])]));
+  const centre = ({ center }) =>
+    fields.slice(0, FIELDS_SHOWN).map(({ name }) => chip([h("small", clip(name, 24)), " ", coordinate(center[name])]));
   const columns = [
     { title: "Name", cell: nameForm },
     { title: "Id", numeric: true, cell: (a) => String(a.id) },
-    { title: "Share", numeric: true, cell: (a) => h("span.gauge", { class: hueClass(attractors.indexOf(a)) }, percent(a.share), meter(a.share)) },
+    {
+      title: "Share",
+      numeric: true,
+      cell: (a) => h("span.gauge", { class: hueClass(attractors.indexOf(a)) }, percent(a.share), meter(a.share)),
+    },
     { title: "Rows", numeric: true, cell: (a) => integer(a.mass) },
     { title: "Centre", cell: (a) => h("div.chips", centre(a)) },
   ];
   const textOf = (attractor) => `${titleOf(attractor)} #${attractor.id}`;
-  const list = searchable(attractors, { label: "Search attractors", size: PAGE_SIZE, textOf, render: (page) => table(columns, page) });
+  const list = searchable(attractors, {
+    label: "Search attractors",
+    size: PAGE_SIZE,
+    textOf,
+    render: (page) => table(columns, page),
+  });
   return card("Attractors", attractors.length > PAGE_SIZE && list.box, problem.element, list.element);
 }

@@ -46,7 +46,7 @@ export class LandscapeMap {
         onkeydown: (event) => this.#press(event),
       },
       this.#canvas,
-      svg("svg", { "aria-hidden": "true" }, this.#axes, this.#descent, this.#markers, this.#cursor),
+      svg("svg", { "aria-hidden": "true" }, this.#axes, this.#markers, this.#descent, this.#cursor),
     );
     onWidth(this.element, () => this.#draw());
     darkTheme.onchange = () => this.#draw();
@@ -105,7 +105,12 @@ export class LandscapeMap {
     const context = this.#canvas.getContext("2d");
     context.scale(devicePixelRatio, devicePixelRatio);
     (isCurve ? paintCurve : paintMap)(context, this.#size, this.#surface, colours);
-    if (!isCurve) paintDents(context, this.#view.dentPlaces.map((place) => this.#pixel(place)), colours);
+    if (!isCurve)
+      paintDents(
+        context,
+        this.#view.dentPlaces.map((place) => this.#pixel(place)),
+        colours,
+      );
 
     fill(this.#axes, axisMarks(this.#view.axes, this.#size));
     this.drawAttractors();
@@ -119,13 +124,21 @@ export class LandscapeMap {
       const [x, y] = this.#pixel(this.#view.place(attractor.center));
       const text = clip(titleOf(attractor), 24);
       const width = textWidth(text) + 16;
-      const boxAt = (top) => ({ x: within(x - width / 2, 2, this.#size.width - width - 2), y: top, width, height: LABEL_HEIGHT });
+      const boxAt = (top) => ({
+        x: within(x - width / 2, 2, this.#size.width - width - 2),
+        y: top,
+        width,
+        height: LABEL_HEIGHT,
+      });
       const box = (rank < MOST_LABELS || attractor.name) && [y + 14, y - 14 - LABEL_HEIGHT].map(boxAt).find(claim);
       return svg(
         "g.attractor",
         { class: hueClass(rank) },
         svg("circle", { cx: x, cy: y, r: rank < MOST_LABELS ? 5 : 3 }),
-        box && [svg("rect", { ...box, rx: LABEL_HEIGHT / 2 }), svg("text.middle", { x: box.x + width / 2, y: box.y + 15 }, text)],
+        box && [
+          svg("rect", { ...box, rx: LABEL_HEIGHT / 2 }),
+          svg("text.middle", { x: box.x + width / 2, y: box.y + 15 }, text),
+        ],
       );
     };
     fill(this.#markers, this.attractors.slice(0, MOST_MARKERS).map(marker).reverse());
@@ -143,26 +156,37 @@ export class LandscapeMap {
       svg("path.halo", { d }),
       svg("path.trail", { d }),
       svg("circle.start", { cx: pixels[0][0], cy: pixels[0][1], r: 5 }),
-      svg("circle.ball", { r: 9, transform: !moving && `translate(${pixels.at(-1)})` }, motion),
+      svg("circle.ball", { r: 7, transform: !moving && `translate(${pixels.at(-1)})` }, motion),
     );
     if (motion) motion.beginElement();
   }
 }
 
-const stepsBetween = (from, to) => Array.from({ length: CURVE_STEPS }, (_, i) => [from + ((to - from) * (i + 1)) / CURVE_STEPS]);
+const stepsBetween = (from, to) =>
+  Array.from({ length: CURVE_STEPS }, (_, i) => [from + ((to - from) * (i + 1)) / CURVE_STEPS]);
 
 function axisMarks([across, up], { width, height }) {
   const marks = ({ hasUnits, low, high }, length, mark) =>
     hasUnits &&
     ticks(low, high, length / 110)
-      .map((value) => [((value - low) / (high - low)) * length, Math.abs(value) < 1e9 ? String(+value.toPrecision(10)) : number(value)])
+      .map((value) => [
+        ((value - low) / (high - low)) * length,
+        Math.abs(value) < 1e9 ? String(+value.toPrecision(10)) : number(value),
+      ])
       .filter(([at]) => at > 44 && at < length - 44)
       .map(([at, text]) => mark(at, text));
   const title = (text) => clip(text, Math.floor(width / 8));
   return [
-    marks(across, width, (x, text) => [svg("path.mark", { d: `M${x} ${height}v-5` }), svg("text.tick.middle", { x, y: height - 9 }, text)]),
+    marks(across, width, (x, text) => [
+      svg("path.mark", { d: `M${x} ${height}v-5` }),
+      svg("text.tick.middle", { x, y: height - 9 }, text),
+    ]),
     svg("text.axis.end", { x: width - 12, y: height - (across.hasUnits ? 28 : 12) }, `${title(across.title)} →`),
-    up && marks(up, height, (y, text) => [svg("path.mark", { d: `M0 ${height - y}h5` }), svg("text.tick", { x: 9, y: height - y + 4 }, text)]),
+    up &&
+      marks(up, height, (y, text) => [
+        svg("path.mark", { d: `M0 ${height - y}h5` }),
+        svg("text.tick", { x: 9, y: height - y + 4 }, text),
+      ]),
     svg("text.axis", { x: 12, y: 22 }, `↑ ${title(up?.title ?? "energy")}`),
   ];
 }

@@ -14,21 +14,34 @@ const FILLED_SHOWN = 8;
 
 export async function landscapePage({ api, memory }) {
   const [dents, attractors] = await Promise.all([api.all("dents"), api.all("attractors")]);
-  if (dents.length === 0) return emptyState("No dents yet", "The map appears once a stream has filled its first window.");
+  if (dents.length === 0)
+    return emptyState("No dents yet", "The map appears once a stream has filled its first window.");
   const { sigma, window = 1 } = memory.settings;
-  const space = new Space(dents, memory.fields.map((field) => field.name));
+  const space = new Space(
+    dents,
+    memory.fields.map((field) => field.name),
+  );
   const answer = outlet(hint("Click the map, or type some of a row's fields. The memory fills in the rest."));
 
   function descend(readCue) {
     answer.show(async (isCurrent) => {
       const cue = readCue();
       const { answers, unknown } = await api.recall(window > 1 ? rowsOfWindow(cue, space, window) : [cue]);
-      if (isCurrent()) map.descend(answers.at(-1).path ?? []);
-      return [unknown && notice("warn", `Not known to this memory: ${unknown.join(", ")}`), describe(answers.at(-1), attractors)];
+      const { path, filled } = answers.at(-1);
+      // A cue that no well reaches has no path, and stays where it is.
+      if (isCurrent()) map.descend(path ?? [{ ...cue, ...filled }].filter((point) => space.holds(point)));
+      return [
+        unknown && notice("warn", `Not known to this memory: ${unknown.join(", ")}`),
+        describe(answers.at(-1), attractors),
+      ];
     });
   }
   const placeholder = (field) => (field.isList ? `[${count(field.length, "number")}]` : null);
-  const cueForm = rowForm(space.fields.map((field) => ({ name: field.name, placeholder: placeholder(field) })), "Descend", descend);
+  const cueForm = rowForm(
+    space.fields.map((field) => ({ name: field.name, placeholder: placeholder(field) })),
+    "Descend",
+    descend,
+  );
 
   function onPick(cue) {
     cueForm.write(cue);
@@ -36,10 +49,16 @@ export async function landscapePage({ api, memory }) {
   }
   const map = new LandscapeMap({ dents, attractors, sigma, onPick });
   const menus = axisMenus(space, (axes) => map.look(new View(space, axes, sigma)));
-  const caption = hint(`${count(attractors.length, "basin")} from ${count(dents.length, "dent")}. Deeper colour is lower energy, where rows are common.`);
+  const caption = hint(
+    `${count(attractors.length, "basin")} from ${count(dents.length, "dent")}. Deeper colour is lower energy, where rows are common.`,
+  );
   return h(
     "div.stack",
-    h("div.split", card("Energy surface", menus, map.element, caption), card("Drop a cue", null, cueForm.element, answer.element)),
+    h(
+      "div.split",
+      card("Energy surface", menus, map.element, caption),
+      card("Drop a cue", null, cueForm.element, answer.element),
+    ),
     attractorsCard(api, attractors, space.fields, () => map.drawAttractors()),
   );
 }
@@ -82,14 +101,28 @@ function describe({ attractor, name, mass, novelty, filled, unusual = [] }, attr
   const rank = attractors.findIndex(({ id }) => id === attractor);
   const verdict =
     attractor === null
-      ? [h("small", "Settles in"), h("strong", "No basin"), h("small", "It is far from everything learned.")]
-      : [h("small", "Settles in"), h("strong", rank >= 0 && h("span.dot", { class: hueClass(rank) }), titleOf({ id: attractor, name })), h("small", `with ${count(mass, "row")}`)];
+      ? [h("small", "Settles in"), h("strong", "No basin"), h("small", "It stays put: no well reaches this far.")]
+      : [
+          h("small", "Settles in"),
+          h("strong", rank >= 0 && h("span.dot", { class: hueClass(rank) }), titleOf({ id: attractor, name })),
+          h("small", `with ${count(mass, "row")}`),
+        ];
   const completed = Object.entries(filled).slice(0, FILLED_SHOWN);
-  const reason = ({ field, share, expected }) => [[field, expected !== undefined && h("small", ` usually ${number(expected)}`)], share];
+  const reason = ({ field, share, expected }) => [
+    [field, expected !== undefined && h("small", ` usually ${number(expected)}`)],
+    share,
+  ];
   return [
     h("div.verdict", verdict),
-    h("div", { class: novelty > NOVEL && "alarming" }, shares([[["Novelty", h("small", ` stranger than ${percent(novelty)} of rows`)], novelty]])),
-    completed.length > 0 && [h("h3", "Filled in"), facts(completed.map(([field, value]) => [field, coordinate(value)]))],
+    h(
+      "div",
+      { class: novelty > NOVEL && "alarming" },
+      shares([[["Novelty", h("small", " as a rank among learned rows")], novelty]]),
+    ),
+    completed.length > 0 && [
+      h("h3", "Filled in"),
+      facts(completed.map(([field, value]) => [field, coordinate(value)])),
+    ],
     novelty > NOVEL && unusual.length > 0 && [h("h3", "What is unusual"), shares(unusual.map(reason))],
   ];
 }

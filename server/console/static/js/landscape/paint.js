@@ -9,8 +9,16 @@ const CURVE = { plain: 0.14, deepest: 0.8 }; // shares of the height, from the t
 /** Reads the colours of the current theme, each as red, green and blue. */
 export function palette() {
   const style = getComputedStyle(document.documentElement);
-  const colour = (name) => style.getPropertyValue(name).match(/\w\w/g).map((hex) => parseInt(hex, 16));
-  return { ground: colour("--ground"), ink: colour("--ink"), hues: Array.from({ length: HUES }, (_, i) => colour(`--hue-${i}`)) };
+  const colour = (name) =>
+    style
+      .getPropertyValue(name)
+      .match(/\w\w/g)
+      .map((hex) => parseInt(hex, 16));
+  return {
+    ground: colour("--ground"),
+    ink: colour("--ink"),
+    hues: Array.from({ length: HUES }, (_, i) => colour(`--hue-${i}`)),
+  };
 }
 
 const css = (colour, opacity) => `rgb(${colour.join(" ")} / ${opacity})`;
@@ -22,10 +30,11 @@ export function paintMap(context, { width, height }, surface, { ground, ink }) {
     const [x, y] = [cell % columns, Math.floor(cell / columns)];
     const rightwards = depth[x + 1 < columns ? cell + 1 : cell] - depth[x > 0 ? cell - 1 : cell];
     const upwards = depth[y + 1 < rows ? cell + columns : cell] - depth[y > 0 ? cell - columns : cell];
-    const light = 1 + Math.tanh(SHADING * (upwards - rightwards)) / 4; // from the upper left
+    const shadow = Math.tanh(SHADING * (upwards - rightwards)); // of a light at the upper left
+    const light = 1 - shadow * (shadow > 0 ? 0.16 : 0.06);
     const strength = 0.86 * depth[cell] ** 1.25;
     const pixel = 4 * ((rows - 1 - y) * columns + x);
-    for (let c = 0; c < 3; c++) image.data[pixel + c] = (ground[c] + (tint[c][cell] - ground[c]) * strength) / light;
+    for (let c = 0; c < 3; c++) image.data[pixel + c] = (ground[c] + (tint[c][cell] - ground[c]) * strength) * light;
     image.data[pixel + 3] = 255;
   }
   const cells = new OffscreenCanvas(columns, rows);
@@ -34,7 +43,10 @@ export function paintMap(context, { width, height }, surface, { ground, ink }) {
 
   context.beginPath();
   for (let i = 0; i < CONTOURS; i++) {
-    traceContour(context, surface, (i + 0.6) / CONTOURS, (x, y) => [(x / (columns - 1)) * width, (1 - y / (rows - 1)) * height]);
+    traceContour(context, surface, (i + 0.6) / CONTOURS, (x, y) => [
+      (x / (columns - 1)) * width,
+      (1 - y / (rows - 1)) * height,
+    ]);
   }
   context.strokeStyle = css(ink, 0.2);
   context.lineWidth = 0.8;
@@ -57,7 +69,9 @@ function traceContour(context, { columns, rows, depth }, level, toPixel) {
         d < 0 !== c < 0 && toPixel(x + d / (d - c), y + 1),
         a < 0 !== d < 0 && toPixel(x, y + a / (a - d)),
       ];
-      crossings.filter(Boolean).forEach((pixel, i) => (i % 2 === 0 ? context.moveTo(...pixel) : context.lineTo(...pixel)));
+      crossings
+        .filter(Boolean)
+        .forEach((pixel, i) => (i % 2 === 0 ? context.moveTo(...pixel) : context.lineTo(...pixel)));
     }
   }
 }
@@ -75,7 +89,13 @@ export function paintCurve(context, { width, height }, surface, { ground, ink })
   for (let cell = 0; cell < columns; cell++) {
     const share = cell / (columns - 1);
     line.lineTo(share * width, curveLevel(surface, share) * height);
-    shades.addColorStop(share, css(tint.map((channel) => channel[cell]), 0.6 * Math.sqrt(depth[cell])));
+    shades.addColorStop(
+      share,
+      css(
+        tint.map((channel) => channel[cell]),
+        0.6 * Math.sqrt(depth[cell]),
+      ),
+    );
   }
   const well = new Path2D(line);
   well.lineTo(width, CURVE.plain * height);

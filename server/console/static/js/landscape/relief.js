@@ -2,12 +2,12 @@
 
 /** Each dent is a sum of bells. The narrow one shapes its well, and the wide ones the slopes that lead there. */
 const BELLS = [
-  { width: 0.016, weight: 0.45 }, // of the longer side
-  { width: 0.04, weight: 0.35 },
-  { width: 0.095, weight: 0.2 },
+  { width: 0.016, weight: 0.6 }, // of the longer side
+  { width: 0.034, weight: 0.32 },
+  { width: 0.08, weight: 0.08 },
 ];
 const REACH = 4; // widths, beyond which a bell is nothing
-const PLAIN = 1 / 1500; // of the greatest density: where the surface levels off
+const PLAIN = 1 / 800; // of the greatest density: where the surface levels off
 
 /**
  * Returns {columns, rows, depth, tint}. depth runs from 0 on the plain to 1 in the deepest well, row by row from the
@@ -18,7 +18,9 @@ export function relief(view, colours, columns, rows, sigma) {
   const masses = [0, 1, 2, 3].map(() => new Float32Array(columns * rows));
   view.dentPlaces.forEach(([x, y = 0], i) => {
     if (x < 0 || x > 1 || y < 0 || y > 1) return;
-    [1, ...colours[i]].forEach((value, layer) => deposit(masses[layer], columns, x * (columns - 1), y * (rows - 1), value * view.space.weights[i]));
+    [1, ...colours[i]].forEach((value, layer) =>
+      deposit(masses[layer], columns, x * (columns - 1), y * (rows - 1), value * view.space.weights[i]),
+    );
   });
   const inCells = (axis, cells) => (axis ? (sigma / Math.SQRT2 / (axis.high - axis.low)) * cells : 1);
   const longer = Math.max(columns, rows);
@@ -61,7 +63,10 @@ function smooth(grid, columns, rows, bells) {
 function spread(source, target, { stride, length, width, weight }) {
   const span = Math.max(width, 1); // a bell narrower than a cell would vanish between cells
   const reach = Math.min(Math.ceil(REACH * span), length);
-  const bell = Float32Array.from({ length: 2 * reach + 1 }, (_, i) => (weight * Math.exp(-0.5 * ((i - reach) / span) ** 2)) / span);
+  const bell = Float32Array.from(
+    { length: 2 * reach + 1 },
+    (_, i) => (weight * Math.exp(-0.5 * ((i - reach) / span) ** 2)) / span,
+  );
   for (let cell = 0; cell < source.length; cell++) {
     const amount = source[cell];
     if (amount === 0) continue;

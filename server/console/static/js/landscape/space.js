@@ -2,6 +2,8 @@
 
 const ITERATIONS = 12; // enough for a picture: components that converge slowly are about equally good
 const SHARED_SCALE_WIDTH = 16; // the elements of a longer list are alike, as in an embedding
+const DIGITS = 4; // of a column's range, that a picked cue keeps
+const MOST_DECIMALS = 15; // a finer or constant column is not rounded
 const OUTLYING = 6; // deviations beyond which a value pulls no harder on a component
 
 /** Numbers the coordinates of a landscape: one column for each number, and for each element of a list. */
@@ -22,15 +24,31 @@ export class Space {
     this.weights = dents.map((dent) => dent.mass / mass);
   }
 
+  /** Says whether a point has a number for every column. */
+  holds(point) {
+    const numbers = (name) => [point[name]].flat().filter((x) => Number.isFinite(Number(x)));
+    return this.fields.every(({ name, length }) => numbers(name).length === length);
+  }
+
   vector(point) {
     const vector = new Float64Array(this.columns.length);
-    for (const { name, isList, first } of this.fields) vector.set(isList ? point[name] : [point[name]], first);
+    for (const { name, first } of this.fields)
+      vector.set(Array.isArray(point[name]) ? point[name] : [point[name]], first);
     return vector;
   }
 
+  /** Spells a vector as a cue, with no more decimals than tell the dents apart. */
   point(vector) {
-    const rounded = Array.from(vector, (x) => Number(x.toPrecision(6)));
-    return Object.fromEntries(this.fields.map((f) => [f.name, f.isList ? rounded.slice(f.first, f.first + f.length) : rounded[f.first]]));
+    this.decimals ??= this.columns.map((_, j) => {
+      const values = this.vectors.map((other) => other[j]);
+      return DIGITS - Math.ceil(Math.log10(Math.max(...values) - Math.min(...values)));
+    });
+    const rounded = Array.from(vector, (x, j) =>
+      this.decimals[j] > MOST_DECIMALS ? x : Number(x.toFixed(Math.max(this.decimals[j], 0))),
+    );
+    return Object.fromEntries(
+      this.fields.map((f) => [f.name, f.isList ? rounded.slice(f.first, f.first + f.length) : rounded[f.first]]),
+    );
   }
 }
 
@@ -54,7 +72,8 @@ export function principalAxes(space) {
   const { origin, scale } = standardise(space);
   const rows = space.vectors.map((vector) => {
     const row = new Float64Array(vector.length);
-    for (let j = 0; j < row.length; j++) row[j] = Math.max(-OUTLYING, Math.min(OUTLYING, (vector[j] - origin[j]) / scale[j]));
+    for (let j = 0; j < row.length; j++)
+      row[j] = Math.max(-OUTLYING, Math.min(OUTLYING, (vector[j] - origin[j]) / scale[j]));
     return row;
   });
   const first = component(rows, space.weights, null);

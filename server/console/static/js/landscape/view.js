@@ -1,12 +1,15 @@
 // Places a landscape's points in the unit square, and turns a place there back into a cue.
 
 const STRAY_MASS = 0.002; // at either end of an axis, so that one glitch cannot squeeze the map
-const MARGIN = 0.2; // of the range, for the slopes around the outermost dents
+const MARGIN = 0.14; // of the range, for the slopes around the outermost dents
 
 export class View {
   constructor(space, axes, sigma) {
     this.space = space;
-    this.axes = axes.map((axis) => ({ ...axis, ...extent(space.vectors.map(axis.read), space.weights, axis.hasUnits && sigma) }));
+    this.axes = axes.map((axis) => ({
+      ...axis,
+      ...extent(space.vectors.map(axis.read), space.weights, axis.hasUnits && sigma),
+    }));
     this.dentPlaces = space.vectors.map((vector) => this.#place(vector));
   }
 
@@ -28,7 +31,9 @@ export class View {
     const vector = this.space.vectors[distances.indexOf(Math.min(...distances))].slice();
     this.axes.forEach(({ read, move, low, high }, i) => move(vector, low + place[i] * (high - low) - read(vector)));
     const point = this.space.point(vector);
-    return this.axes.every((axis) => axis.field) ? Object.fromEntries(this.axes.map(({ field }) => [field, point[field]])) : point;
+    return this.axes.every((axis) => axis.field)
+      ? Object.fromEntries(this.axes.map(({ field }) => [field, point[field]]))
+      : point;
   }
 }
 
@@ -41,5 +46,7 @@ function extent(values, weights, sigma) {
   const low = beyondStrays(order);
   const high = beyondStrays(order.reverse());
   const margin = Math.max((high - low) * MARGIN, 2 * (sigma || 0), Math.abs(low) * 1e-6);
-  return low === high && !sigma ? { low: low - (Math.abs(low) || 1), high: high + (Math.abs(low) || 1) } : { low: low - margin, high: high + margin };
+  return low === high && !sigma
+    ? { low: low - (Math.abs(low) || 1), high: high + (Math.abs(low) || 1) }
+    : { low: low - margin, high: high + margin };
 }

@@ -24,7 +24,9 @@ addEventListener("beforeunload", (event) => {
 
 /** Makes an element take a file that is dropped on it. */
 export function acceptDrops(element, take) {
-  element.addEventListener("dragover", (event) => element.classList.toggle("dropping", event.dataTransfer.types.includes("Files")));
+  element.addEventListener("dragover", (event) =>
+    element.classList.toggle("dropping", event.dataTransfer.types.includes("Files")),
+  );
   element.addEventListener("dragleave", () => element.classList.remove("dropping"));
   element.addEventListener("drop", (event) => {
     element.classList.remove("dropping");
@@ -78,7 +80,11 @@ export function learnPage({ memory: { name, settings }, kind, refresh }) {
   return h(
     "div.split",
     h("div.stack", status, zone),
-    h("div.stack", card("Rows look like this", null, h("pre", sample), hint("New fields and values may appear at any time.")), card("CSV dialect", null, menus)),
+    h(
+      "div.stack",
+      card("Rows look like this", null, h("pre", sample), hint("New fields and values may appear at any time.")),
+      card("CSV dialect", null, menus),
+    ),
   );
 }
 
@@ -87,7 +93,10 @@ function report(name, upload) {
   const actions = {
     running: button("Stop", () => upload.stop()),
     stopped: button("Carry on", () => learnFile(name, file)),
-    done: [h("a.button", { href: `#/${name}/` }, "See what it knows"), learned === 0 && known > 0 && button("Learn it again", () => learnFile(name, file, true))],
+    done: [
+      h("a.button", { href: `#/${name}/` }, "See what it knows"),
+      learned === 0 && known > 0 && button("Learn it again", () => learnFile(name, file, true)),
+    ],
   };
   return card(
     file.name,
@@ -107,12 +116,15 @@ function outcome({ state, learned, known, error }) {
   if (state === "done") return notice("good", `Learned ${rows}.`);
   if (state === "stopped") return notice("warn", `Stopped after ${rows}.`);
 
-  // The server counts lines within the part that it was sent.
-  const detail = error.message.replace(/^line \d+: /, "");
-  const kept = learned + known > 0 ? `Learned ${count(learned + known, "row")} before this error.` : "No row was learned.";
+  // The server counts lines within the part that it was sent, and speaks of query parameters.
+  const detail = error.message
+    .replace(/^line \d+: /, "")
+    .replace(/(send |set )?\?(delimiter|decimal)=.*/, (_, verb) => `${verb ? "set " : ""}the CSV dialect`);
+  const kept =
+    learned + known > 0 ? `Learned ${count(learned + known, "row")} before this error.` : "No row was learned.";
   const next =
     error.code === "unreachable"
       ? "The last request may have been learned too. Drop the file again: no row will count twice."
-      : "Put it right and drop the file again: it carries on from there.";
+      : "Put it right and drop the file again: no row will count twice.";
   return [notice("bad", error.line && h("b", `Line ${integer(error.line)}: `), detail), h("p", kept, " ", next)];
 }

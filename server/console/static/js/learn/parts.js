@@ -19,7 +19,11 @@ function join(first, second) {
   return both;
 }
 
-const occurrences = (bytes, wanted) => bytes.reduce((n, byte) => n + (byte === wanted), 0);
+function occurrences(bytes, wanted) {
+  let found = 0;
+  for (let at = bytes.indexOf(wanted); at >= 0; at = bytes.indexOf(wanted, at + 1)) found++;
+  return found;
+}
 
 async function encodingOf(file) {
   const [first, second] = new Uint8Array(await file.slice(0, 2).arrayBuffer());
@@ -49,7 +53,7 @@ export async function* partsOf(file, { json, delimiter, countRows }) {
   const format = json ? jsonFormat() : await csvFormat(source.rest, delimiter, countRows);
   let head = NOTHING; // what a part needs in front of its records
   let linesAbove = 0;
-  for (let last = false; !last; ) {
+  for (let last = false; !last;) {
     const cut = await nextCut(source, format, head, linesAbove);
     last = !cut;
     const records = source.take(last ? source.rest.length : cut.at);

@@ -1,6 +1,8 @@
 // Finds where records start in UTF-8 text. It does not judge them: the server does.
 
-const [QUOTE, BACKSLASH, SPACE, OPEN_BRACE, CLOSE_BRACE, OPEN_BRACKET, CLOSE_BRACKET] = new TextEncoder().encode('"\\ {}[]');
+const [QUOTE, BACKSLASH, SPACE, OPEN_BRACE, CLOSE_BRACE, OPEN_BRACKET, CLOSE_BRACKET] = new TextEncoder().encode(
+  '"\\ {}[]',
+);
 
 /** Yields {at} after each line end of CSV that is not within a quoted cell. */
 export function* csvStarts(text, newline, delimiters) {

@@ -33,14 +33,17 @@ export class Upload extends EventTarget {
   async #run(api, dialect, salt) {
     const json = await isJSON(this.file);
     const headers = { "Content-Type": json ? "application/json" : "text/csv" };
-    const send = (route, body, more) => retrying(() => api.send(route, { body, query: json ? {} : dialect, headers: { ...headers, ...more } }));
+    const send = (route, body, more) =>
+      retrying(() => api.send(route, { body, query: json ? {} : dialect, headers: { ...headers, ...more } }));
     const countRows = async (body) => (await send("recall", body)).answers.length;
     let index = 0;
     for await (const part of partsOf(this.file, { json, delimiter: dialect.delimiter, countRows })) {
       if (this.#stopping) break;
       // The key depends on the content, so a file that is dropped again carries on where it stopped.
       const key = `console-${index++}-${fingerprint(part.body)}${salt}`;
-      const reply = await send("learn", part.body, { "Idempotency-Key": key }).catch((error) => {
+      const reply = await send("learn", part.body, { "Idempotency-Key": key }).catch(async (error) => {
+        // The same text was learned before, under another dialect.
+        if (error.code === "key_reused") return { replayed: true, learned: await countRows(part.body) };
         error.line &&= part.fileLine(error.line);
         throw error;
       });
@@ -66,7 +69,7 @@ async function retrying(call) {
   return call();
 }
 
-/** FNV-1a with the length. Browsers hash only for secure origins, and the server refuses a key whose body differs. */
+/** FNV-1a with the length. Browsers hash only for secure origins. */
 function fingerprint(bytes) {
   let hash = 0x811c9dc5;
   for (let i = 0; i < bytes.length; i++) hash = Math.imul(hash ^ bytes[i], 0x01000193);

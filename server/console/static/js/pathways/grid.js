@@ -42,7 +42,8 @@ export class Grid {
     this.element.classList.toggle("lit", routes.length > 0);
     if (!this.#pixel) return;
     const reached = new Set(routes.flat());
-    for (const port of this.element.querySelectorAll(".port")) port.classList.toggle("reached", reached.has(Number(port.dataset.node)));
+    for (const port of this.element.querySelectorAll(".port"))
+      port.classList.toggle("reached", reached.has(Number(port.dataset.node)));
     // The memory may have grown since the grid was fetched.
     const known = routes.map((route) => route.filter((node) => this.wiring.places.has(node)));
     const d = known.flatMap((route) => route.slice(1).map((to, i) => this.#arc(route[i], to))).join("");
@@ -52,7 +53,8 @@ export class Grid {
   }
 
   #press(event) {
-    if (Object.hasOwn(ARROWS, event.key)) this.#aim((this.#aimed + ARROWS[event.key] + this.ports.length) % this.ports.length);
+    if (Object.hasOwn(ARROWS, event.key))
+      this.#aim((this.#aimed + ARROWS[event.key] + this.ports.length) % this.ports.length);
     else if (event.key === "Enter" || event.key === " ") this.onFire(this.ports[this.#aimed]);
     else return;
     event.preventDefault();
@@ -89,8 +91,15 @@ export class Grid {
       const { x, y } = this.wiring.places.get(node);
       return [Math.round(margin + x * unit), Math.round(margin + y * unit)];
     };
-    const linkLooks = Map.groupBy(links, ({ from, strength }) => `${this.#hue(from)} strength-${Math.min(Math.floor(strength * STRENGTHS), STRENGTHS - 1)}`);
-    const neuronLooks = Map.groupBy(neurons.map(({ node }) => node), (node) => this.#hue(node));
+    const linkLooks = Map.groupBy(
+      links,
+      ({ from, strength }) =>
+        `${this.#hue(from)} strength-${Math.min(Math.floor(strength * STRENGTHS), STRENGTHS - 1)}`,
+    );
+    const neuronLooks = Map.groupBy(
+      neurons.map(({ node }) => node),
+      (node) => this.#hue(node),
+    );
     const claim = labelRoom();
     const picture = svg(
       "svg",
@@ -98,7 +107,9 @@ export class Grid {
       svg("rect.plate", { x: margin, y: margin, width: size - 2 * margin, height: size - 2 * margin, rx: 6 }),
       svg(
         "g.wires",
-        [...linkLooks].map(([look, alike]) => svg("path.wire", { class: look, d: alike.map(({ from, to }) => this.#arc(from, to)).join("") })),
+        [...linkLooks].map(([look, alike]) =>
+          svg("path.wire", { class: look, d: alike.map(({ from, to }) => this.#arc(from, to)).join("") }),
+        ),
         [...neuronLooks].map(([look, nodes]) => svg("path.cells", { class: look, d: this.#dots(nodes) })),
       ),
       this.#firing,

@@ -13,7 +13,8 @@ const CROWDED = 0.9; // the occupancy above which weaker pathways are evicted
 export async function pathwaysPage({ api, memory }) {
   const { pathways } = await api.get("pathways");
   const { side, ports, links, occupancy } = pathways;
-  if (ports.length === 0) return emptyState("No channels yet", "A channel gets a port on the grid when it first fires.");
+  if (ports.length === 0)
+    return emptyState("No channels yet", "A channel gets a port on the grid when it first fires.");
   const wiring = wiringOf(pathways);
   const portOf = new Map(ports.map((port) => [port.channel, port]));
   const answer = outlet(hint("Choose a channel, here or on the grid, to see which others respond."));
@@ -22,10 +23,13 @@ export async function pathwaysPage({ api, memory }) {
   function fire({ channel, node }) {
     answer.show(async (isCurrent) => {
       const [{ responses }] = (await api.recall([cueFor(channel, memory.fields)], { top: RESPONSES })).answers;
-      if (isCurrent()) grid.light([[node], ...responses.map((r) => [node, ...(r.via ?? []), portOf.get(r.channel)?.node])]);
+      if (isCurrent())
+        grid.light([[node], ...responses.map((r) => [node, ...(r.via ?? []), portOf.get(r.channel)?.node])]);
       return [
         h("div.verdict", h("small", "Fired"), h("strong", dot(node), channel)),
-        responses.length > 0 ? shares(responses.map((r) => [r.channel, r.strength])) : hint("Nothing responds. No channel fires with this one often enough."),
+        responses.length > 0
+          ? shares(responses.map((r) => [r.channel, r.strength]))
+          : hint("Nothing responds. No channel fires with this one often enough."),
       ];
     });
   }
@@ -38,15 +42,25 @@ export async function pathwaysPage({ api, memory }) {
       label: "Search channels",
       size: PAGE_SIZE,
       textOf: (port) => port.channel,
-      render: (page) => h("div.chips", page.map((port) => button([dot(port.node), port.channel], () => fire(port), "chip"))),
+      render: (page) =>
+        h(
+          "div.chips",
+          page.map((port) => button([dot(port.node), port.channel], () => fire(port), "chip")),
+        ),
     },
   );
   const gridCard = card(
     "Grown connections",
     `${side} × ${side} neurons, ${percent(occupancy)} in use`,
-    occupancy > CROWDED && notice("warn", "The grid is nearly full, so weaker pathways are evicted. A memory with a larger side keeps more."),
+    occupancy > CROWDED &&
+      notice(
+        "warn",
+        "The grid is nearly full, so weaker pathways are evicted. A memory with a larger side keeps more.",
+      ),
     grid.element,
-    hint(`${count(links.length, "link")}. Channels that are wired together share a colour, and a thicker line is a stronger link.`),
+    hint(
+      `${count(links.length, "link")}. Channels that are wired together share a colour, and a thicker line is a stronger link.`,
+    ),
   );
   const channelsCard = card(count(ports.length, "channel"), null, channels.box, channels.element);
   return h("div.split", gridCard, h("div.stack", card("Fire a channel", null, answer.element), channelsCard));

@@ -1,12 +1,14 @@
 // What the links of a grid imply.
 
+const FIRM = 0.2; // a weaker link may be a coincidence, and joins no groups
+
 /**
- * Returns {places, groups}: each node's place, and for each node with a link the rank, largest first, of the group of
+ * Returns {places, groups}: each node's place, and for each node with a firm link the rank, largest first, of the group of
  * nodes that it is connected to.
  */
 export function wiringOf({ ports, neurons, links }) {
   const neighbours = new Map();
-  for (const { from, to } of links) {
+  for (const { from, to } of links.filter((link) => link.strength >= FIRM)) {
     for (const [node, other] of [
       [from, to],
       [to, from],

@@ -20,11 +20,22 @@ const columns = [
 export async function rulesPage({ api, memory }) {
   const rules = await api.all("rules");
   const textOf = (rule) => `${rule.rule} ${conclusion(rule)}`;
-  const list = searchable(rules, { label: "Search rules", size: PAGE_SIZE, textOf, render: (page) => table(columns, page) });
+  const list = searchable(rules, {
+    label: "Search rules",
+    size: PAGE_SIZE,
+    textOf,
+    render: (page) => table(columns, page),
+  });
   const rulesCard =
     rules.length > 0
       ? card(count(rules.length, "rule"), list.box, list.element)
-      : card("No rules yet", null, hint("Rules form once a pattern has held for several rows. The memory answers before that, from the rows most alike."));
+      : card(
+          "No rules yet",
+          null,
+          hint(
+            "Rules form once a pattern has held for several rows. The memory answers before that, from the rows most alike.",
+          ),
+        );
   return h("div.split.side-first", rulesCard, h("div.stack", accuracyCard(memory.accuracy), tryCard(api, memory)));
 }
 
@@ -46,7 +57,10 @@ function tryCard(api, { fields, settings }) {
   const ask = (readRow) =>
     answer.show(async () => {
       const { answers, unknown } = await api.recall([readRow()], { top: CANDIDATES });
-      return [unknown && notice("warn", `Not known to this memory: ${unknown.join(", ")}`), describe(answers[0], settings.target)];
+      return [
+        unknown && notice("warn", `Not known to this memory: ${unknown.join(", ")}`),
+        describe(answers[0], settings.target),
+      ];
     });
   return card("Try a row", null, rowForm(inputs, "Ask", ask).element, answer.element);
 }
@@ -54,11 +68,17 @@ function tryCard(api, { fields, settings }) {
 function describe({ label, candidates, because = [] }, target) {
   if (label === null) return hint("The row holds nothing that the memory has learned.");
   const reason = (rule) =>
-    h("li", h("span.condition", rule.rule), h("small", `${conclusion(rule)} in ${percent(rule.precision)} of ${count(rule.support, "row")}`));
+    h(
+      "li",
+      h("span.condition", rule.rule),
+      h("small", `${conclusion(rule)} in ${percent(rule.precision)} of ${count(rule.support, "row")}`),
+    );
   return [
     h("div.verdict", h("small", target), h("strong", [label].flat().join(", ") || "none")),
     shares(candidates.map((candidate) => [String(candidate.label), candidate.probability])),
     h("h3", "Because"),
-    because.length > 0 ? h("ul.reasons", because.map(reason)) : hint("No rule fired. The answer rests on the rows most alike."),
+    because.length > 0
+      ? h("ul.reasons", because.map(reason))
+      : hint("No rule fired. The answer rests on the rows most alike."),
   ];
 }
