@@ -1,5 +1,7 @@
 package concepts
 
+import "slices"
+
 const (
 	// A sequence's inputs are the distinct items among so many before a position.
 	sequenceInputs = 6
@@ -42,7 +44,7 @@ func newTree(count weight, children []tally) tree {
 // sifted returns a copy that has passed the sieve, without the children that are seen fewer than rare times and
 // are a small part of the whole. It uses the spare slice.
 func (t *tree) sifted(s sieve, rare uint64, spare *[]tally) tree {
-	kept, count := (*spare)[:0], s.fade(t.count)
+	kept, count := slices.Grow((*spare)[:0], int(t.size)), s.fade(t.count)
 	for _, old := range t.children.hashed() {
 		child := tally{item: s.items[old.item], count: s.fade(old.count)}
 		if n := uint64(child.count); child.item != vacant && n > 0 && (n >= rare*uint64(once) || n*percent >= (rare-1)*uint64(count)) {
@@ -142,7 +144,7 @@ func (c *company) addUnit(p pair, t tree) {
 // sifted returns a copy that has passed the sieve, without rare children. A unit goes when it has fired fewer than
 // rare times, or its members no longer keep company.
 func (c *company) sifted(s sieve, rare uint64) *company {
-	next := &company{ordered: c.ordered, bases: make([]tree, 0, s.size)}
+	next := &company{ordered: c.ordered, bases: make([]tree, 0, s.room())}
 	var spare []tally
 	for x := range c.bases {
 		if s.items[x] != vacant {

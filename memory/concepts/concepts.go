@@ -126,25 +126,51 @@ func (cs *concepts) learn(m *matcher, b bag) {
 
 // formConcepts finds the concepts in the groups, whose items are all below the given bound.
 func formConcepts(gs *groups, items int) concepts {
-	f := formation{tallies: make([]weight, items)}
-	for i := range slices.Backward(gs.list) {
-		if len(gs.list[i].parts) >= minConceptParts {
-			f.groups = append(f.groups, &gs.list[i])
-		}
-	}
-	slices.SortStableFunc(f.groups, func(a, b *group) int { return cmp.Compare(b.count, a.count) })
-	var cs concepts
+	f := newFormation(gs, items)
+	cs := concepts{holding: make([][]uint32, items)} // the founders touch most items
 	for pass := range conceptPasses {
+		before := cs.list
 		cs = f.distinct(f.refine(&cs, pass == 0))
+		if slices.EqualFunc(cs.list, before, func(a, b concept) bool { return slices.Equal(a.items, b.items) }) {
+			break // further passes would repeat this one
+		}
 	}
 	return cs
 }
 
 // formation is the state of formConcepts.
 type formation struct {
-	groups  []*group // commonest first, then newest
+	members []member // commonest first, then newest
+	parts   bag      // of the members in turn, packed so that a pass reads them in order
 	tallies []weight // by item; all zero between calls
+	tallied []item
 	matcher matcher
+}
+
+// member is a group in a formation.
+type member struct {
+	from, to uint32 // in parts
+	count    weight
+	before   int32 // the member that joined the same concept before it, or noMember
+}
+
+const noMember = -1
+
+func newFormation(gs *groups, items int) *formation {
+	order, parts := make([]uint64, 0, len(gs.list)), 0
+	for id := range gs.list {
+		if g := &gs.list[id]; len(g.parts) >= minConceptParts {
+			order, parts = append(order, uint64(g.count)<<32|uint64(id)), parts+len(g.parts)
+		}
+	}
+	slices.Sort(order)
+	f := &formation{members: make([]member, 0, len(order)), parts: make(bag, 0, parts), tallies: make([]weight, items)}
+	for _, key := range slices.Backward(order) {
+		g, from := &gs.list[uint32(key)], len(f.parts)
+		f.parts = append(f.parts, g.parts...)
+		f.members = append(f.members, member{from: uint32(from), to: uint32(len(f.parts)), count: g.count})
+	}
+	return f
 }
 
 // refine lets each group join a concept, or found one, and returns what the members of each have in common.
@@ -153,47 +179,47 @@ func (f *formation) refine(cs *concepts, founding bool) (refined []concept) {
 	if founding {
 		share = foundingShare
 	}
-	members := make([][]*group, len(cs.list))
-	for _, g := range f.groups {
-		if id, found := cs.joined(&f.matcher, g.parts, share); found {
-			members[id] = append(members[id], g)
+	lastMembers := slices.Repeat([]int32{noMember}, len(cs.list))
+	for i := range f.members {
+		m := &f.members[i]
+		parts := f.parts[m.from:m.to]
+		if id, found := cs.joined(&f.matcher, parts, share); found {
+			m.before, lastMembers[id] = lastMembers[id], int32(i)
 		} else if founding {
-			items := make([]item, len(g.parts))
-			for i, p := range g.parts {
+			items := make([]item, len(parts))
+			for i, p := range parts {
 				items[i] = p.item
 			}
 			cs.add(concept{items: items})
-			members = append(members, []*group{g})
+			m.before, lastMembers = noMember, append(lastMembers, int32(i))
 		}
 	}
-	for _, joined := range members {
-		if c := f.common(joined); len(c.items) >= minConceptParts {
+	for _, last := range lastMembers {
+		if c := f.common(last); len(c.items) >= minConceptParts {
 			refined = append(refined, c)
 		}
 	}
 	return refined
 }
 
-// common filters noise out: it returns the items that at least half the rows of the groups hold.
-func (f *formation) common(members []*group) (c concept) {
-	for _, g := range members {
-		c.rows += g.count
-	}
-	if c.rows < minConceptRows*once {
-		return concept{}
-	}
-	for _, g := range members {
-		for _, p := range g.parts {
-			f.tallies[p.item] += g.count
-		}
-	}
-	for _, g := range members {
-		for _, p := range g.parts {
-			if f.tallies[p.item] >= c.rows-c.rows/2 {
-				c.items = append(c.items, p.item)
+// common filters noise out: it returns the items that at least half the rows hold, of a member and those before it.
+func (f *formation) common(last int32) (c concept) {
+	f.tallied = f.tallied[:0]
+	for i := last; i != noMember; i = f.members[i].before {
+		m := f.members[i]
+		c.rows += m.count
+		for _, p := range f.parts[m.from:m.to] {
+			if f.tallies[p.item] == 0 {
+				f.tallied = append(f.tallied, p.item)
 			}
-			f.tallies[p.item] = 0
+			f.tallies[p.item] += m.count
 		}
+	}
+	for _, x := range f.tallied {
+		if c.rows >= minConceptRows*once && f.tallies[x] >= c.rows-c.rows/2 {
+			c.items = append(c.items, x)
+		}
+		f.tallies[x] = 0
 	}
 	slices.Sort(c.items)
 	return c

@@ -32,27 +32,30 @@ const (
 	// flag is the value of a feature that is either there or not. It is about the spread of the others.
 	flag = 3
 	// scannedPerLookUp is how many slots of a table can be read in the time that it takes to find one.
-	scannedPerLookUp = 4
+	scannedPerLookUp = 2
 )
 
 // held returns the candidates that a table holds, in no set order. It goes through whichever is quicker.
+// Its loops write every hit and count only the true ones, which needs no branch.
 func held[More any](e *evidence, t table[More]) []hit {
-	hits := e.hits[:0]
-	if slots := t.hashed(); len(slots) <= scannedPerLookUp*len(e.candidates) {
+	e.hits = reaching(e.hits, len(e.candidates))
+	hits, places, found := e.hits, e.places, 0
+	if slots := t.hashed(); len(slots) <= max(leaders, scannedPerLookUp*len(e.candidates)) {
 		for i := range slots {
-			if place := e.places[slots[i].item]; place > 0 {
-				hits = append(hits, hit{place - 1, int32(i)})
+			place := places[slots[i].item]
+			if hits[found] = (hit{place - 1, int32(i)}); place > 0 {
+				found++
 			}
 		}
-	} else {
-		for i, x := range e.candidates {
-			if at := t.index(x); at >= 0 && t[at].item == x {
-				hits = append(hits, hit{int32(i), int32(at)})
-			}
+		return hits[:found]
+	}
+	for i, x := range e.candidates {
+		at := t.index(x) // a table this long is never full
+		if hits[found] = (hit{int32(i), int32(at)}); t[at].item == x {
+			found++
 		}
 	}
-	e.hits = hits
-	return hits
+	return hits[:found]
 }
 
 func (m *Memory) weighPopularity(e *evidence, c cue) {

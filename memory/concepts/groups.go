@@ -172,7 +172,11 @@ func (gs *groups) sifted(s sieve) (next groups, evicted int) {
 	}
 	standings, evicted = survivors(standings, maxGroupLoad)
 	slices.SortFunc(standings, func(a, b standing) int { return cmp.Or(cmp.Compare(a.lastSeen, b.lastSeen), cmp.Compare(a.id, b.id)) })
-	next = groups{list: make([]group, 0, len(standings)), byHash: make(map[uint64]uint32, len(standings)), holding: make([][]uint32, s.size)}
+	room := min(len(gs.list), 2*len(standings))
+	next = groups{
+		list: make([]group, 0, room), sizeWeights: make([]float32, 0, room), byHash: make(map[uint64]uint32, room),
+		holding: make([][]uint32, s.size, s.room()),
+	}
 	var parts bag
 	for _, kept := range standings {
 		parts = parts[:0]

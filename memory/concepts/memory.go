@@ -62,12 +62,16 @@ type Memory struct {
 	concepts   concepts
 	readout    readout
 	samples    []sample // oldest first
+	gauges     *gauges  // replaced whenever the samples change
 	clock      clock
 	evicted    evictions
 }
 
 func newMemory(ordered bool, halfLife float64) *Memory {
-	return &Memory{ordered: ordered, halfLife: halfLife, paths: &paths{}, company: &company{ordered: ordered}, readout: newReadout(ordered)}
+	return &Memory{
+		ordered: ordered, halfLife: halfLife, paths: &paths{}, company: &company{ordered: ordered},
+		readout: newReadout(ordered), gauges: &gauges{},
+	}
 }
 
 // Learn implements memory.Memory.

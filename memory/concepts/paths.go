@@ -45,15 +45,17 @@ func (p *paths) children(n *node) table[branching] {
 	return p.arena.table(n.more.at, tableSize(n.more.children))
 }
 
-// bases returns the opening and the other bases that have children, in no set order.
-func (p *paths) bases() []*node {
-	bases, all := []*node{&p.opening}, p.children(&p.root).hashed()
+// bases yields the opening and the other bases that have children, in no set order.
+func (p *paths) bases(yield func(*node) bool) {
+	if !yield(&p.opening) {
+		return
+	}
+	all := p.children(&p.root).hashed()
 	for i := range all {
-		if all[i].more.children > 0 {
-			bases = append(bases, &all[i])
+		if all[i].more.children > 0 && !yield(&all[i]) {
+			return
 		}
 	}
-	return bases
 }
 
 // start returns the context before a row's first item.

@@ -33,7 +33,7 @@ type survey struct {
 func (p *paths) survey(prior float64) gains {
 	s := survey{paths: p, prior: prior, small: p.nodes < smallForest, gains: gains{}}
 	s.trail[1] = p.start()
-	for _, base := range p.bases() {
+	for base := range p.bases {
 		s.trail[1].nodes[1] = base
 		s.visit(1)
 	}
@@ -108,7 +108,7 @@ func (p *paths) nodesAfter(prune pruning) int {
 			}
 		}
 	}
-	for _, base := range p.bases() {
+	for base := range p.bases {
 		count(base)
 	}
 	for n, gain := range prune.gains {
@@ -140,7 +140,7 @@ type move struct {
 // sifted returns a copy of the trees that has passed the sieve, in which a context that gains too little is
 // re-based: it loses its children, and goes on under its link. It also returns the number of those.
 func (p *paths) sifted(s sieve, prune pruning) (*paths, int) {
-	t := transplant{from: p, to: &paths{}, sieve: s, pruning: prune}
+	t := transplant{from: p, to: &paths{}, sieve: s, pruning: prune, pending: make([]node, 0, s.size)}
 	t.to.opening.count = s.fade(p.opening.count)
 	t.copyChildren(&p.root, &t.to.root, 0)
 	t.copyChildren(&p.opening, &t.to.opening, 1)

@@ -15,9 +15,6 @@ type recaller struct {
 	*Memory
 	schema *row.Schema
 	query  memory.Query
-
-	whole, soFar gauge
-	gauged       uint64 // 1 more than the row of the newest sample that the gauges know
 }
 
 // Recaller implements memory.Memory.
@@ -40,8 +37,8 @@ func (r *recaller) answer(s *scratch, answer *api.ConceptsAnswer) {
 	c := r.perceive(s, r.itemsOf(s))
 	answer.Next = r.next(s, c)
 	odd := r.appraise(s, c)
-	r.calibrate()
-	answer.Surprise, answer.SurpriseSoFar = new(r.whole.rank(odd.whole)), new(r.soFar.rank(odd.soFar))
+	whole, soFar := r.gauges.of(r.samples)
+	answer.Surprise, answer.SurpriseSoFar = new(whole.rank(odd.whole)), new(soFar.rank(odd.soFar))
 	if !r.query.Explain {
 		return
 	}
@@ -50,19 +47,6 @@ func (r *recaller) answer(s *scratch, answer *api.ConceptsAnswer) {
 		answer.Completions = r.complete(c.items, r.query.Top)
 	}
 	answer.MostSurprising = r.showSpot(s, c, odd.worst)
-}
-
-// calibrate brings the gauges up to date. The samples change only when one is added.
-func (r *recaller) calibrate() {
-	newest := uint64(1)
-	if len(r.samples) > 0 {
-		newest += r.samples[len(r.samples)-1].Row
-	}
-	if newest != r.gauged {
-		r.whole.calibrate(r.samples, func(s *sample) *oddness { return &s.Whole })
-		r.soFar.calibrate(r.samples, func(s *sample) *oddness { return &s.SoFar })
-		r.gauged = newest
-	}
 }
 
 // next returns the likeliest candidates. Of equals, the item that was met first comes first.

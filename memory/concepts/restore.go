@@ -4,7 +4,6 @@ import (
 	"errors"
 	"fmt"
 	"math"
-	"slices"
 
 	"github.com/basindb/basin/memory"
 	"github.com/basindb/basin/row"
@@ -55,81 +54,64 @@ func (m *Memory) restoreItems(s *snapshot) bool {
 		m.vocabulary.add(name{key, s.Spellings[firstItem+item(i)]}, s.LastSeen[i])
 	}
 	m.vocabulary.folds = s.Folds
-	census, ok := m.restoreTrees(s.Census)
-	if !ok || len(census) != 1 {
-		return false
-	}
-	m.census = census[0]
-	return len(m.vocabulary.ids) == len(s.Items) && int(m.census.size) == len(s.Items) && (m.census.count == 0 || s.Clock.Rows > 0)
+	census := unpacker{rest: s.Census}
+	m.census = m.unpackTree(&census, new([]tally))
+	return census.finished() && len(m.vocabulary.ids) == len(s.Items) && int(m.census.size) == len(s.Items) &&
+		(m.census.count == 0 || s.Clock.Rows > 0)
 }
 
-func (m *Memory) restoreTrees(s storedTrees) (trees []tree, ok bool) {
-	if len(s.Sizes) != len(s.Counts) || len(s.ChildCounts) != len(s.ChildItems) {
-		return nil, false
-	}
-	var children []tally
-	for i, size := range s.Sizes {
-		if int(size) > len(s.ChildItems) || !m.ascending(s.ChildItems[:size]) || slices.Contains(s.ChildCounts[:size], 0) {
-			return nil, false
+// unpackTree uses the spare slice.
+func (m *Memory) unpackTree(u *unpacker, spare *[]tally) tree {
+	count, children, last := u.weight(), (*spare)[:0], rowEnd
+	for range u.size() {
+		child := tally{item: u.itemAfter(last, m.vocabulary.size()), count: u.weight()}
+		if u.require(child.count > 0); u.failed {
+			return tree{}
 		}
-		children = children[:0]
-		for j, x := range s.ChildItems[:size] {
-			children = append(children, tally{item: x, count: s.ChildCounts[j]})
-		}
-		trees = append(trees, newTree(s.Counts[i], children))
-		s.ChildItems, s.ChildCounts = s.ChildItems[size:], s.ChildCounts[size:]
+		children, last = append(children, child), child.item
 	}
-	return trees, len(s.ChildItems) == 0
+	*spare = children
+	return newTree(count, children)
 }
 
 func (m *Memory) restoreCompany(s *snapshot) bool {
-	bases, basesOK := m.restoreTrees(s.Bases)
-	units, unitsOK := m.restoreTrees(s.Units)
-	if !basesOK || !unitsOK || len(bases) != m.vocabulary.size() || len(units) != len(s.UnitPairs) {
-		return false
+	u := unpacker{rest: s.Company}
+	var spare []tally
+	for x := range item(m.vocabulary.size()) {
+		m.company.addBase(x, m.unpackTree(&u, &spare))
 	}
-	for x, base := range bases {
-		m.company.addBase(item(x), base)
+	for _, p := range s.UnitPairs {
+		u.require(m.ascending(p[:1]) && m.ascending(p[1:]))
+		m.company.addUnit(pair{p[0], p[1]}, m.unpackTree(&u, &spare))
 	}
-	for i, p := range s.UnitPairs {
-		if !m.ascending(p[:1]) || !m.ascending(p[1:]) {
-			return false
-		}
-		m.company.addUnit(pair{p[0], p[1]}, units[i])
-	}
-	return true
+	return u.finished()
 }
 
-func (m *Memory) restorePaths(stored *snapshot) bool {
-	s, next := stored.Paths, 0
-	if len(s.Counts) != len(s.Items) || len(s.Shares) != len(s.Items) || len(s.Children) != len(s.Items) {
-		return false
-	}
+func (m *Memory) restorePaths(s *snapshot) bool {
+	u := unpacker{rest: s.Paths}
 	var stack []node
-	var restore func(depth int) (node, bool)
-	restore = func(depth int) (n node, ok bool) {
-		if next == len(s.Items) || depth > maxContext+1 {
-			return n, false
-		}
-		n = node{item: s.Items[next], count: s.Counts[next], more: branching{share: s.Shares[next]}}
-		children, bottom, last := s.Children[next], len(stack), vacant
-		next++
+	var unpack func(x item, depth int) node
+	unpack = func(x item, depth int) node {
+		n := node{item: x, count: u.weight(), more: branching{share: u.weight()}}
+		children, bottom, last := u.size(), len(stack), vacant
+		u.require(children == 0 || depth <= maxContext && x != rowEnd)
 		for range children {
-			child, ok := restore(depth + 1)
-			if !ok || child.item <= last || int(child.item) >= m.vocabulary.size() || child.count == 0 || child.more.share < once ||
-				depth > 0 && child.count > n.count || n.item == rowEnd {
-				return n, false
+			if last = u.itemAfter(last, m.vocabulary.size()); u.failed {
+				return n
 			}
-			stack, last = append(stack, child), child.item
+			child := unpack(last, depth+1)
+			u.require(child.count > 0 && child.more.share >= once && (depth == 0 || child.count <= n.count))
+			stack = append(stack, child)
 		}
-		m.paths.adopt(&n, stack[bottom:])
+		if !u.failed {
+			m.paths.adopt(&n, stack[bottom:])
+		}
 		stack = stack[:bottom]
-		return n, true
+		return n
 	}
-	var rootOK, openingOK bool
-	m.paths.root, rootOK = restore(0)
-	m.paths.opening, openingOK = restore(1)
-	return rootOK && openingOK && next == len(s.Items) && m.paths.linksHold()
+	m.paths.root = unpack(vacant, 0)
+	m.paths.opening = unpack(vacant, 1)
+	return u.finished() && m.paths.linksHold()
 }
 
 // linksHold says whether every node has a link with at least its count.
@@ -146,28 +128,31 @@ func (p *paths) linksHold() bool {
 		}
 		return true
 	}
-	return !slices.ContainsFunc(p.bases(), func(base *node) bool { return !hold(base, &p.root) })
-}
-
-func (m *Memory) restoreGroups(stored *snapshot) bool {
-	s := stored.Groups
-	if len(s.Counts) != len(s.Sizes) || len(s.LastSeen) != len(s.Sizes) || len(s.PartTimes) != len(s.PartItems) ||
-		len(s.PartPlaces) != len(s.PartItems) || slices.Contains(s.PartTimes, 0) {
-		return false
-	}
-	var parts bag
-	for i, size := range s.Sizes {
-		if size == 0 || int(size) > len(s.PartItems) || !m.ascending(s.PartItems[:size]) || s.Counts[i] == 0 {
+	for base := range p.bases {
+		if !hold(base, &p.root) {
 			return false
 		}
-		parts = parts[:0]
-		for j, x := range s.PartItems[:size] {
-			parts = append(parts, part{x, s.PartTimes[j], s.PartPlaces[j]})
-		}
-		m.groups.add(parts, s.Counts[i], s.LastSeen[i])
-		s.PartItems, s.PartTimes, s.PartPlaces = s.PartItems[size:], s.PartTimes[size:], s.PartPlaces[size:]
 	}
-	return len(s.PartItems) == 0
+	return true
+}
+
+func (m *Memory) restoreGroups(s *snapshot) bool {
+	u := unpacker{rest: s.Groups}
+	var parts bag
+	for _, lastSeen := range s.GroupsSeen {
+		count, last := u.weight(), rowEnd
+		parts = parts[:0]
+		for range u.upTo(maxParts) {
+			p := part{u.itemAfter(last, m.vocabulary.size()), uint16(u.upTo(maxRowItems)), uint16(u.upTo(maxRowItems))}
+			u.require(p.times > 0)
+			parts, last = append(parts, p), p.item
+		}
+		if u.failed || count == 0 || len(parts) == 0 {
+			return false
+		}
+		m.groups.add(parts, count, lastSeen)
+	}
+	return u.finished()
 }
 
 func (m *Memory) restoreConcepts(s *snapshot) bool {

@@ -13,6 +13,9 @@ const (
 	// maxWeight leaves room for every sum of counts in 32 bits. All counts halve when the items learned reach it.
 	maxWeight = 1 << 30
 
+	// spareOneIn allows for the next nap finding a few more items than this one.
+	spareOneIn = 64
+
 	// A company node is rare if it has been seen fewer times than this.
 	rareCount = 2
 	// While too many nodes are left, that and minGainBits double. From this multiple on, rare paths go as well.
@@ -22,11 +25,10 @@ const (
 	fadesPerHalfLife = 2
 	faintest         = once / 4
 
-	// Concepts form anew when the rows have grown by half, and sooner if there are so few groups that it costs
-	// little: after cheapNapGap rows, and one more for every napLoadPerRow of the groups' load.
+	// Concepts form anew when the rows have grown by half, or as soon as that costs little for each row:
+	// after cheapNapGap rows, and one more for every napLoadPerRow of the groups' load.
 	cheapNapGap   = 32
 	napLoadPerRow = minGroupLoad / 2
-	maxNapGap     = 1 << 14
 )
 
 // relieved returns the level to which a structure is cut when it passes its cap, so that cuts stay far apart.
@@ -47,7 +49,7 @@ type evictions struct {
 }
 
 func (m *Memory) napDue() bool {
-	gap := min(max(m.clock.Formed/2, minConceptRows), uint64(cheapNapGap+m.groups.load/napLoadPerRow), maxNapGap)
+	gap := min(max(m.clock.Formed/2, minConceptRows), uint64(cheapNapGap+m.groups.load/napLoadPerRow))
 	return m.clock.Rows-m.clock.Formed >= gap || m.fadeDue() || m.overgrown() || m.groups.load > maxGroupLoad
 }
 
@@ -121,6 +123,10 @@ type sieve struct {
 	size   int    // of the new vocabulary
 	factor float64
 }
+
+// room returns the capacity for lists by item. New items are likely to take the places of those dropped, and
+// growing to hold them would copy each list again.
+func (s sieve) room() int { return min(len(s.items)+len(s.items)/spareOneIn, 2*s.size) }
 
 // fade returns what is left of a count. A greater count never gives less, so no child overtakes its parent.
 func (s sieve) fade(w weight) weight {

@@ -11,8 +11,17 @@ import (
 
 const snapshotVersion = 1
 
+// Packed lists are given this many bytes for each entry at first, which is enough for most memories.
+const (
+	packedNodeBytes  = 5
+	packedTallyBytes = 3
+	packedPartBytes  = 5
+)
+
 // snapshot is the stored form of a memory. Items are numbered from 2 in the order of Items, and 1 ends a row.
-// Counts are in eighths of a sighting. Long lists are stored by column, which is smaller and quicker.
+// Counts are in eighths of a sighting. Within a packed list, the children of a node and the parts of a group go in
+// order of item, and each item is stored as its distance from the one before. The first is taken from 0 in the
+// path trees, and from 1 elsewhere.
 type snapshot struct {
 	Version   int             `cbor:"version"`
 	Items     []string        `cbor:"items"`
@@ -20,43 +29,22 @@ type snapshot struct {
 	LastSeen  []uint64        `cbor:"last_seen"`
 	Folds     bool            `cbor:"folds"`
 	Rows      weight          `cbor:"rows"`
-	Census    storedTrees     `cbor:"census"`
-	Paths     storedPaths     `cbor:"paths"`
-	Bases     storedTrees     `cbor:"bases"` // one for each id, the two reserved ones included
-	UnitPairs [][2]item       `cbor:"unit_pairs"`
-	Units     storedTrees     `cbor:"units"`
-	Groups    storedGroups    `cbor:"groups"`
-	Concepts  []storedConcept `cbor:"concepts"`
-	Readout   readout         `cbor:"readout"`
-	Samples   []sample        `cbor:"samples"`
-	Clock     clock           `cbor:"clock"`
-	Evicted   evictions       `cbor:"evicted"`
-}
-
-// storedPaths lists the root and the opening, each followed by all that is below it, depth first in order of item.
-type storedPaths struct {
-	Items    []item   `cbor:"items"`
-	Counts   []weight `cbor:"counts"`
-	Shares   []weight `cbor:"shares"`
-	Children []uint32 `cbor:"children"`
-}
-
-// storedTrees lists trees, and then the children of each in turn, in order of item.
-type storedTrees struct {
-	Counts      []weight `cbor:"counts"`
-	Sizes       []uint32 `cbor:"sizes"`
-	ChildItems  []item   `cbor:"child_items"`
-	ChildCounts []weight `cbor:"child_counts"`
-}
-
-// storedGroups lists groups, and then the parts of each in turn.
-type storedGroups struct {
-	Counts     []weight `cbor:"counts"`
-	LastSeen   []uint64 `cbor:"last_seen"`
-	Sizes      []uint32 `cbor:"sizes"`
-	PartItems  []item   `cbor:"part_items"`
-	PartTimes  []uint16 `cbor:"part_times"`
-	PartPlaces []uint16 `cbor:"part_places"`
+	// Paths holds the root and the opening. A node is its count, share and number of children, and then the item
+	// and the node of each child.
+	Paths packed `cbor:"paths"`
+	// Census is a tree: its count and number of children, and then the item and count of each.
+	Census packed `cbor:"census"`
+	// Company holds a tree for each id, the two reserved ones included, and then one for each of UnitPairs.
+	Company   packed    `cbor:"company"`
+	UnitPairs [][2]item `cbor:"unit_pairs"`
+	// Groups holds, for each of GroupsSeen, a count and a number of parts, and then the item, times and place of each.
+	Groups     packed          `cbor:"groups"`
+	GroupsSeen []uint64        `cbor:"groups_seen"`
+	Concepts   []storedConcept `cbor:"concepts"`
+	Readout    readout         `cbor:"readout"`
+	Samples    []sample        `cbor:"samples"`
+	Clock      clock           `cbor:"clock"`
+	Evicted    evictions       `cbor:"evicted"`
 }
 
 type storedConcept struct {
@@ -78,70 +66,71 @@ func (m *Memory) Digest(w io.Writer) error { return memory.Encode(w, m.content()
 func (m *Memory) content() *snapshot {
 	stored := &snapshot{
 		Version: snapshotVersion, Items: m.vocabulary.keys, LastSeen: m.vocabulary.lastSeen, Folds: m.vocabulary.folds,
-		Rows: m.rows, Census: storeTrees([]*tree{&m.census}), Paths: storePaths(m.paths), Groups: storeGroups(&m.groups),
+		Rows: m.rows, Paths: packPaths(m.paths), Census: packTrees([]*tree{&m.census}, int(m.census.size)),
 		Readout: m.readout, Samples: m.samples, Clock: m.clock, Evicted: m.evicted,
 	}
-	trees := make([]*tree, m.vocabulary.size())
-	for x := range trees {
-		trees[x] = m.company.base(item(x))
+	trees := make([]*tree, 0, m.vocabulary.size()+len(m.company.units))
+	for x := range item(m.vocabulary.size()) {
+		trees = append(trees, m.company.base(x))
 	}
-	stored.Bases, trees = storeTrees(trees), trees[:0]
 	for _, p := range slices.SortedFunc(maps.Keys(m.company.units), func(a, b pair) int {
 		return cmp.Or(cmp.Compare(a.first, b.first), cmp.Compare(a.second, b.second))
 	}) {
 		stored.UnitPairs, trees = append(stored.UnitPairs, [2]item{p.first, p.second}), append(trees, m.company.units[p])
 	}
-	stored.Units = storeTrees(trees)
+	stored.Company = packTrees(trees, m.company.nodes)
+	stored.Groups, stored.GroupsSeen = packGroups(&m.groups)
 	for _, c := range m.concepts.list {
 		stored.Concepts = append(stored.Concepts, storedConcept{c.items, c.rows})
 	}
 	return stored
 }
 
-func storePaths(p *paths) storedPaths {
-	size := p.nodes + 2
-	s := storedPaths{make([]item, 0, size), make([]weight, 0, size), make([]weight, 0, size), make([]uint32, 0, size)}
-	var stack []node
-	var store func(n node)
-	store = func(n node) {
-		s.Items, s.Counts = append(s.Items, n.item), append(s.Counts, n.count)
-		s.Shares, s.Children = append(s.Shares, n.more.share), append(s.Children, n.more.children)
-		bottom := len(stack)
+func packPaths(p *paths) packed {
+	out, stack := make(packed, 0, p.nodes*packedNodeBytes), make([]node, 0, 2*p.root.more.children)
+	var pack func(n node)
+	pack = func(n node) {
+		out.put(uint32(n.count), uint32(n.more.share), n.more.children)
+		bottom, last := len(stack), vacant
 		stack = p.children(&n).appendSorted(stack)
 		for i := range int(n.more.children) {
-			store(stack[bottom+i])
+			child := stack[bottom+i]
+			out.put(uint32(child.item - last))
+			pack(child)
+			last = child.item
 		}
 		stack = stack[:bottom]
 	}
-	store(p.root)
-	store(p.opening)
-	return s
+	pack(p.root)
+	pack(p.opening)
+	return out
 }
 
-func storeTrees(trees []*tree) (s storedTrees) {
-	size := 0
-	for _, t := range trees {
-		s.Counts, s.Sizes, size = append(s.Counts, t.count), append(s.Sizes, t.size), size+int(t.size)
-	}
-	s.ChildItems, s.ChildCounts = make([]item, 0, size), make([]weight, 0, size)
+func packTrees(trees []*tree, nodes int) packed {
+	out := make(packed, 0, (len(trees)+nodes)*packedTallyBytes)
 	var children []tally
 	for _, t := range trees {
-		children = t.children.appendSorted(children[:0])
+		out.put(uint32(t.count), t.size)
+		children = t.children.appendSorted(slices.Grow(children[:0], int(t.size)))
+		last := rowEnd
 		for _, child := range children {
-			s.ChildItems, s.ChildCounts = append(s.ChildItems, child.item), append(s.ChildCounts, child.count)
+			out.put(uint32(child.item-last), uint32(child.count))
+			last = child.item
 		}
 	}
-	return s
+	return out
 }
 
-func storeGroups(gs *groups) storedGroups {
-	s := storedGroups{PartItems: make([]item, 0, gs.parts), PartTimes: make([]uint16, 0, gs.parts), PartPlaces: make([]uint16, 0, gs.parts)}
-	for _, g := range gs.list {
-		s.Counts, s.LastSeen, s.Sizes = append(s.Counts, g.count), append(s.LastSeen, g.lastSeen), append(s.Sizes, uint32(len(g.parts)))
+func packGroups(gs *groups) (out packed, lastSeen []uint64) {
+	out, lastSeen = make(packed, 0, gs.parts*packedPartBytes), make([]uint64, len(gs.list))
+	for i, g := range gs.list {
+		lastSeen[i] = g.lastSeen
+		out.put(uint32(g.count), uint32(len(g.parts)))
+		last := rowEnd
 		for _, p := range g.parts {
-			s.PartItems, s.PartTimes = append(s.PartItems, p.item), append(s.PartTimes, p.times)
-			s.PartPlaces = append(s.PartPlaces, p.place)
+			out.put(uint32(p.item-last), uint32(p.times), uint32(p.place))
+			last = p.item
 		}
 	}
-	return s
+	return out, lastSeen
 }

@@ -3,6 +3,7 @@ package concepts
 import (
 	"math"
 	"slices"
+	"sync"
 
 	"github.com/basindb/basin/internal/exact"
 )
@@ -136,6 +137,21 @@ func (m *Memory) takeSample(s *scratch, items []item, random *exact.Stream) {
 	}
 	m.samples = append(m.samples, sample{m.clock.Rows, whole.whole, soFar})
 	m.samples = m.samples[slices.IndexFunc(m.samples, func(old sample) bool { return old.Row+window >= m.clock.Rows }):]
+	m.gauges = &gauges{}
+}
+
+// gauges are calibrated by the first recall that needs them, so learning alone does not pay for that.
+type gauges struct {
+	calibrated   sync.Once
+	whole, soFar gauge
+}
+
+func (g *gauges) of(samples []sample) (whole, soFar *gauge) {
+	g.calibrated.Do(func() {
+		g.whole.calibrate(samples, func(s *sample) *oddness { return &s.Whole })
+		g.soFar.calibrate(samples, func(s *sample) *oddness { return &s.SoFar })
+	})
+	return &g.whole, &g.soFar
 }
 
 // gauge ranks one reading of oddness, whole or so far, among the samples.
@@ -155,7 +171,7 @@ func (g *gauge) calibrate(samples []sample, reading func(*sample) *oddness) {
 		}
 	}
 	n := float64(max(len(samples), 1))
-	g.usual, g.scores = 0, slices.Grow(g.scores[:0], len(samples))
+	g.scores = make([]float32, 0, len(samples))
 	for k := range g.scales {
 		mean := sums[k] / n
 		deviation := math.Sqrt(max(0, squares[k]/n-float64(mean*mean)))

@@ -69,7 +69,8 @@ func (t table[More]) index(x item) int {
 	t = t.hashed()
 	at := int(uint64(uint32(x)*fibonacci) * uint64(len(t)) >> 32)
 	for range t {
-		if found := t[at].item; found == x || found == vacant {
+		// One test for both x and vacant, since the processor can predict that it is either but not which.
+		if found := t[at].item; uint64(found^x)*uint64(found) == 0 {
 			return at
 		}
 		at = (at + 1) & (len(t) - 1)

@@ -168,8 +168,8 @@ func (v *vocabulary) sifted(s sieve) vocabulary {
 		return *v
 	}
 	next := vocabulary{
-		ids: make(map[string]item, s.size), spellings: map[item]string{}, folds: v.folds,
-		keys: make([]string, 0, s.size), lastSeen: make([]uint64, 0, s.size),
+		ids: make(map[string]item, s.room()), spellings: map[item]string{}, folds: v.folds,
+		keys: make([]string, 0, s.room()), lastSeen: make([]uint64, 0, s.room()),
 	}
 	for i, lastSeen := range v.lastSeen {
 		if x := firstItem + item(i); s.items[x] != vacant {

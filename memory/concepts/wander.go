@@ -117,7 +117,7 @@ func (w *walker) fork(depth int) fork {
 // what links to a child is a child of what links to its parent.
 func (w *walker) linkingTo(run []item) []*node {
 	if len(run) == 0 {
-		return w.paths.bases()
+		return slices.Collect(w.paths.bases)
 	}
 	parent := w.paths.find(run[:len(run)-1])
 	byChild, known := w.linking[parent]
