@@ -18,6 +18,7 @@ import (
 	"time"
 
 	"github.com/go-json-experiment/json"
+	"github.com/go-json-experiment/json/jsontext"
 
 	"github.com/basindb/basin/api"
 )
@@ -63,13 +64,16 @@ func withJSON[T any](r request, value T) request {
 	return r
 }
 
+// trustNames saves looking for a name twice in an object, which is much of the work of decoding answers.
+var trustNames = jsontext.AllowDuplicateNames(true)
+
 // call makes a request whose reply is a T in JSON.
 func call[T any](ctx context.Context, c *Client, r request) (value T, err error) {
 	reply, err := c.fetch(ctx, r)
 	if err != nil {
 		return value, err
 	}
-	if err := json.Unmarshal(reply, &value); err != nil {
+	if err := json.Unmarshal(reply, &value, trustNames); err != nil {
 		return value, fmt.Errorf("%s does not answer as a Basin server does: %w", c.url, err)
 	}
 	return value, nil

@@ -3,9 +3,6 @@ package client
 import (
 	"context"
 	"errors"
-	"fmt"
-
-	"github.com/go-json-experiment/json"
 
 	"github.com/basindb/basin/api"
 )
@@ -27,8 +24,8 @@ type Typed[Answer any] struct {
 
 // Recalled is the result of a recall.
 type Recalled[Answer any] struct {
-	Answers []Answer // one a row, in order
-	Unknown []string // fields of the cues that the memory has not learned
+	Answers []Answer `json:"answers"` // one a row, in order
+	Unknown []string `json:"unknown"` // fields of the cues that the memory has not learned
 }
 
 // Answered is the result of learning with answers.
@@ -41,18 +38,17 @@ type Answered[Answer any] struct {
 
 // Recall answers each row, and changes nothing.
 func (t Typed[Answer]) Recall(ctx context.Context, cues Rows, options ...RowsOption) (Recalled[Answer], error) {
-	reply, err := t.Memory.Recall(ctx, cues, options...)
+	reply, err := call[struct {
+		Recalled[Answer]
+		Kind api.Kind `json:"kind"`
+	}](ctx, t.client, cues.post(t.path("/recall"), options))
+	if err == nil && reply.Kind != t.kind {
+		err = api.Errorf(api.CodeWrongKind, "%q is a %s memory, not a %s memory", t.name, reply.Kind, t.kind)
+	}
 	if err != nil {
 		return Recalled[Answer]{}, err
 	}
-	if reply.Kind != t.kind {
-		return Recalled[Answer]{}, api.Errorf(api.CodeWrongKind, "%q is a %s memory, not a %s memory", t.name, reply.Kind, t.kind)
-	}
-	recalled := Recalled[Answer]{Unknown: reply.Unknown}
-	if err := json.Unmarshal(reply.Answers, &recalled.Answers); err != nil {
-		return Recalled[Answer]{}, fmt.Errorf("decoding the answers: %w", err)
-	}
-	return recalled, nil
+	return reply.Recalled, nil
 }
 
 // LearnAndAnswer is Learn that also returns what recall said of each row just before it was learned.

@@ -3,6 +3,7 @@ package main
 import (
 	"errors"
 	"os"
+	"runtime/debug"
 	"strings"
 	"unicode/utf8"
 
@@ -39,6 +40,14 @@ func layoutFlags(cmd *cobra.Command) *feed.Layout {
 	cmd.Flags().StringVar(&layout.Item, "item", "", "concepts: the `COLUMN` that names an event")
 	cmd.MarkFlagsRequiredTogether("group-by", "item")
 	return layout
+}
+
+// collectLazily suits a command that streams rows: it keeps little and drops a lot. Near the given heap, it collects
+// rather than grow.
+func collectLazily(heapBytes int64) {
+	const growthPercent = 400
+	debug.SetGCPercent(growthPercent)
+	debug.SetMemoryLimit(min(debug.SetMemoryLimit(-1), heapBytes))
 }
 
 // openSource opens the file that the arguments name, or else standard input.

@@ -5,7 +5,6 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"runtime/debug"
 	"strings"
 
 	"github.com/schollz/progressbar/v3"
@@ -18,8 +17,8 @@ import (
 	"github.com/basindb/basin/row"
 )
 
-// Learn keeps little and drops a lot, so it lets its heap grow by so many percent between collections, up to a limit.
-const learnGCPercent, learnHeapBytes = 400, 64 << 20
+// learnHeapBytes keeps learn under 100 MiB of RSS.
+const learnHeapBytes = 64 << 20
 
 func newLearn() *cobra.Command {
 	cmd := &cobra.Command{
@@ -39,8 +38,7 @@ func newLearn() *cobra.Command {
 	cmd.Flags().BoolVar(&l.keepOrder, "keep-order", false, "send a file that is sorted by its target as it is")
 	cmd.Flags().BoolVar(&l.staysAwake, "no-sleep", false, "do not end with a sleep")
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
-		debug.SetGCPercent(learnGCPercent)
-		debug.SetMemoryLimit(min(debug.SetMemoryLimit(-1), learnHeapBytes))
+		collectLazily(learnHeapBytes)
 		source, err := openSource(args[1:])
 		if err != nil {
 			return err

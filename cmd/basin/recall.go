@@ -4,8 +4,11 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"iter"
 	"os"
+	"slices"
 	"strings"
+	"sync"
 
 	"github.com/go-json-experiment/json"
 	"github.com/go-json-experiment/json/jsontext"
@@ -18,8 +21,12 @@ import (
 	"github.com/basindb/basin/row"
 )
 
-// cuesPerRequest keeps even explained answers well within the limit of a reply.
-const cuesPerRequest = 1000
+const (
+	// A request has so many cues, or fewer if their explained answers would spell out more than so many coordinates a
+	// step. That keeps the answers well within the limit of a reply.
+	cuesPerRequest, explainedCoordinates = 1000, 32_000
+	recallHeapBytes                      = 256 << 20
+)
 
 func newRecall() *cobra.Command {
 	cmd := &cobra.Command{
@@ -37,6 +44,7 @@ func newRecall() *cobra.Command {
 	top := cmd.Flags().Int("top", 3, "list `N` candidates in each answer")
 	explain := cmd.Flags().Bool("explain", false, "add the reasons to each answer")
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
+		collectLazily(recallHeapBytes)
 		c, err := connect(cmd)
 		if err != nil {
 			return err
@@ -52,6 +60,9 @@ func newRecall() *cobra.Command {
 		if r.schema, err = schemaOf(described.Settings, described.Fields); err != nil {
 			return err
 		}
+		if r.batch = cuesPerRequest; *explain {
+			r.batch = max(1, min(r.batch, explainedCoordinates/coordinates(described)))
+		}
 		r.overlap = feed.Overlap{Rows: described.Settings.Window - 1, Stream: row.Fold(described.Settings.Stream)}
 		r.print = newAnswerPrinter(cmd.OutOrStdout(), chosen, described, *explain)
 		err = r.answerAll(cmd.Context(), args[1:], *layout, described.Kind)
@@ -63,11 +74,21 @@ func newRecall() *cobra.Command {
 	return cmd
 }
 
+// coordinates returns about how many numbers make up one stimulus of a memory.
+func coordinates(m api.Memory) int {
+	n := 1
+	for _, f := range m.Fields {
+		n += max(1, f.Width)
+	}
+	return n * max(1, m.Settings.Window)
+}
+
 // recalling is one run of recall.
 type recalling struct {
 	memory  client.Memory
 	schema  *row.Schema
 	options []client.RowsOption
+	batch   int // cues
 	overlap feed.Overlap
 	print   answerPrinter
 	unknown []string
@@ -77,7 +98,7 @@ func (r *recalling) answerAll(ctx context.Context, args []string, layout feed.La
 	if namesFields(args) {
 		cue, err := cueOf(args)
 		if err == nil {
-			err = r.answerPart(ctx, cue)
+			err = r.answer(ctx, feed.Only(cue))
 		}
 		if problem, ok := errors.AsType[*api.Problem](err); ok {
 			problem.Line = 0
@@ -93,13 +114,8 @@ func (r *recalling) answerAll(ctx context.Context, args []string, layout feed.La
 	if err := in.Settle(ctx); err != nil {
 		return inSource(source, err)
 	}
-	for part, err := range feed.Ahead(ctx, in.Parts(ctx), 1) {
-		if err == nil {
-			err = r.answerPart(ctx, part)
-		}
-		if err != nil {
-			return inSource(source, err)
-		}
+	if err := r.answer(ctx, in.Parts(ctx)); err != nil {
+		return inSource(source, err)
 	}
 	return nil
 }
@@ -128,38 +144,78 @@ func cueOf(args []string) (cue row.Part, err error) {
 	return cue, nil
 }
 
-func (r *recalling) answerPart(ctx context.Context, part row.Part) error {
-	var cues []row.Record
-	for cue, err := range r.schema.Records(part) {
-		if cues = append(cues, cue); err == nil && len(cues) == cuesPerRequest {
-			cues, err = nil, r.answer(ctx, part, cues)
+// question is one request's cues, and the way to wait for their answers.
+type question struct {
+	format row.Format
+	cues   []row.Record
+	wait   func() (client.Recalled[jsontext.Value], error)
+}
+
+// answer prints the answers in order, while the next requests are under way.
+func (r *recalling) answer(ctx context.Context, parts feed.Parts) error {
+	for q, err := range feed.Ahead(ctx, r.questions(ctx, parts), 1) {
+		var recalled client.Recalled[jsontext.Value]
+		if err == nil {
+			recalled, err = q.wait()
+		}
+		if err == nil {
+			r.unknown = withNames(r.unknown, recalled.Unknown)
+			err = r.print(q.format, q.cues, recalled.Answers)
 		}
 		if err != nil {
 			return err
 		}
 	}
-	if cues == nil {
-		return nil
-	}
-	return r.answer(ctx, part, cues)
+	return nil
 }
 
-func (r *recalling) answer(ctx context.Context, part row.Part, cues []row.Record) error {
+func (r *recalling) questions(ctx context.Context, parts feed.Parts) iter.Seq2[question, error] {
+	return func(yield func(question, error) bool) {
+		for part, err := range parts {
+			if err != nil {
+				yield(question{}, err)
+				return
+			}
+			var cues []row.Record
+			for cue, err := range r.schema.Records(part) {
+				if err != nil {
+					yield(question{}, err)
+					return
+				}
+				if cues = append(cues, cue); len(cues) == r.batch {
+					if !yield(r.ask(ctx, part, cues), nil) {
+						return
+					}
+					cues = make([]row.Record, 0, r.batch)
+				}
+			}
+			if len(cues) > 0 && !yield(r.ask(ctx, part, cues), nil) {
+				return
+			}
+		}
+	}
+}
+
+// ask starts the request for some of the cues of a part.
+func (r *recalling) ask(ctx context.Context, part row.Part, cues []row.Record) question {
 	request, lead := part.Emptied(), r.overlap.Lead(cues)
-	for _, cue := range append(lead, cues...) {
+	for _, cue := range slices.Concat(lead, cues) {
 		request.Append(cue)
 	}
-	recalled, err := r.memory.Recall(ctx, rowsOf(request), r.options...)
-	if err != nil {
-		return request.Locate(err)
-	}
-	var answers []jsontext.Value
-	if err := json.Unmarshal(recalled.Answers, &answers); err != nil {
-		return err
-	}
-	if len(answers) != len(lead)+len(cues) {
-		return fmt.Errorf("the server gave %d answers to %s", len(answers), rowCount(len(lead)+len(cues)))
-	}
-	r.unknown = withNames(r.unknown, recalled.Unknown)
-	return r.print(part.Format, cues, answers[len(lead):])
+	wait := sync.OnceValues(func() (result client.Recalled[jsontext.Value], _ error) {
+		recalled, err := r.memory.Recall(ctx, rowsOf(request), r.options...)
+		if err != nil {
+			return result, request.Locate(err)
+		}
+		var answers []jsontext.Value
+		if err := json.Unmarshal(recalled.Answers, &answers, jsontext.AllowDuplicateNames(true)); err != nil {
+			return result, err
+		}
+		if len(answers) != len(lead)+len(cues) {
+			return result, fmt.Errorf("the server gave %d answers to %s", len(answers), rowCount(len(lead)+len(cues)))
+		}
+		return client.Recalled[jsontext.Value]{Answers: answers[len(lead):], Unknown: recalled.Unknown}, nil
+	})
+	go wait() //nolint:errcheck // the second call has it
+	return question{part.Format, cues, wait}
 }

@@ -2,13 +2,13 @@ package main
 
 import (
 	"bufio"
+	"bytes"
 	"encoding/csv"
 	"io"
 	"os"
 	"slices"
 	"strconv"
 
-	"github.com/go-json-experiment/json"
 	"github.com/go-json-experiment/json/jsontext"
 
 	"github.com/basindb/basin/api"
@@ -50,26 +50,32 @@ func newAnswerPrinter(w io.Writer, chosen format, m api.Memory, explain bool) an
 
 // printJSON writes one object a line. The input is as it was written, or for CSV an object of its cells.
 func printJSON(w io.Writer, input row.Format, cues []row.Record, answers []jsontext.Value) error {
-	type line struct {
-		Line   int            `json:"line"`
-		Input  jsontext.Value `json:"input"`
-		Answer jsontext.Value `json:"answer"`
-	}
 	out := bufio.NewWriter(w)
+	var line []byte
 	for i, cue := range cues {
-		written := jsontext.Value(cue.Text)
+		line = append(strconv.AppendInt(append(line[:0], `{"line":`...), int64(cue.Line), 10), `,"input":`...)
 		if input == row.CSV {
-			cells := map[string]string{}
-			for _, cell := range cue.Cells {
-				cells[cell.Name] = cell.Text
-			}
-			written, _ = json.Marshal(cells, json.Deterministic(true)) // cells are valid UTF-8
+			line = appendCells(line, cue.Cells)
+		} else if written := jsontext.Value(cue.Text); written.Compact() == nil { // it has been read as JSON
+			line = append(line, written...)
 		}
-		if err := display.JSON(out, line{cue.Line, written, answers[i]}); err != nil {
-			return err
-		}
+		line = append(append(append(line, `,"answer":`...), answers[i]...), '}')
+		_, _ = out.WriteString(display.JSONLine(string(line)) + "\n") // Flush reports it
 	}
 	return out.Flush()
+}
+
+// appendCells writes the named cells as an object. They are valid UTF-8, so quoting cannot fail.
+func appendCells(text []byte, cells []row.Cell) []byte {
+	text = append(text, '{')
+	for _, cell := range cells {
+		if cell.Name != "" {
+			text, _ = jsontext.AppendQuote(text, cell.Name)
+			text, _ = jsontext.AppendQuote(append(text, ':'), cell.Text)
+			text = append(text, ',')
+		}
+	}
+	return append(bytes.TrimSuffix(text, []byte{','}), '}')
 }
 
 // sheet lays cues and answers out in columns, which the first batch settles.

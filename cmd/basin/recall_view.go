@@ -50,7 +50,7 @@ func viewOf(m api.Memory, style viewStyle) answerView {
 func newView[Answer any](columns []answerColumn[Answer]) answerView {
 	view := answerView{cells: func(text jsontext.Value) ([]string, error) {
 		var answer Answer
-		err, cells := json.Unmarshal(text, &answer), make([]string, len(columns))
+		err, cells := json.Unmarshal(text, &answer, jsontext.AllowDuplicateNames(true)), make([]string, len(columns))
 		for i, column := range columns {
 			cells[i] = column.cell(&answer)
 		}
@@ -70,7 +70,9 @@ func optional[T any](value *T, spell func(T) string) string {
 	return spell(*value)
 }
 
-func weighted(name string, weight float64) string { return fmt.Sprintf("%s (%.2f)", name, weight) }
+func weighted(name string, weight float64) string {
+	return name + " (" + strconv.FormatFloat(weight, 'f', 2, 64) + ")"
+}
 
 // best spells the first of a list, and rest the others.
 func best[T any](list []T, spell func(T) string) string {

@@ -20,12 +20,16 @@ func isControl(r rune) bool {
 
 // escaped spells out each control character but those that are kept.
 func escaped(text, kept string, spell func(rune) string) string {
-	text = strings.ToValidUTF8(text, "\ufffd")
-	if !strings.ContainsFunc(text, isControl) {
+	plain := 0
+	for plain < len(text) && ' ' <= text[plain] && text[plain] <= '~' {
+		plain++
+	}
+	if plain == len(text) {
 		return text
 	}
 	var out strings.Builder
-	for _, r := range text {
+	out.WriteString(text[:plain])
+	for _, r := range text[plain:] { // which turns what is not UTF-8 into U+FFFD
 		if isControl(r) && !strings.ContainsRune(kept, r) {
 			out.WriteString(spell(r))
 		} else {
@@ -46,23 +50,32 @@ func Lines(text string) string { return escaped(text, "\n", asInGo) }
 // signedNumber is what a spreadsheet takes for a number, and runs nothing for, though it starts with a sign.
 var signedNumber = regexp.MustCompile(`^[-+]\p{Sc}?[\d.,' ]*([eE][-+]?\d+)?[%\p{Sc}]?$`)
 
+func isNumber(text string) bool {
+	return strings.Trim(text[1:], "0123456789.") == "" || signedNumber.MatchString(text)
+}
+
 // Cell returns text for CSV. What a spreadsheet would run as a formula gets a leading apostrophe.
 func Cell(text string) string {
 	text = escaped(text, "\n\t", asInGo)
 	first, _ := utf8.DecodeRuneInString(strings.TrimSpace(text))
-	if strings.ContainsRune("=@＝＠＋－", first) || (first == '-' || first == '+') && !signedNumber.MatchString(text) {
+	if strings.ContainsRune("=@＝＠＋－", first) || (first == '-' || first == '+') && !isNumber(text) {
 		return "'" + text
 	}
 	return text
 }
 
-// JSON writes a value on one line, and escapes the control characters that JSON itself lets through.
+// JSON writes a value on one line.
 func JSON[T any](w io.Writer, value T) error {
 	text, err := json.Marshal(value, json.Deterministic(true))
 	if err == nil {
-		_, err = fmt.Fprintln(w, escaped(string(text), "", func(r rune) string { return fmt.Sprintf(`\u%04x`, r) }))
+		_, err = fmt.Fprintln(w, JSONLine(string(text)))
 	}
 	return err
+}
+
+// JSONLine escapes the control characters that compact JSON lets through.
+func JSONLine(text string) string {
+	return escaped(text, "", func(r rune) string { return fmt.Sprintf(`\u%04x`, r) })
 }
 
 // Number spells x for a reader: four digits, or all those before the point.
