@@ -23,8 +23,10 @@ const (
 type features [featureCount]float64
 
 const (
-	// companyPrior is the number of sightings at which a company tree counts as much as plain popularity.
-	companyPrior = 50
+	// The company prior of sets rises by one for every itemsPerPrior items that they hold, within these bounds.
+	minCompanyPrior = 0.5
+	maxCompanyPrior = 50
+	itemsPerPrior   = 20
 	// inputFade is the weight of an input of a sequence against the next newer one.
 	inputFade = 0.7
 	// voteScale is 1 over the share of the neighbours' vote at which it starts to matter.
@@ -58,7 +60,17 @@ func held[More any](e *evidence, t table[More]) []hit {
 	return hits[:found]
 }
 
+// companyPrior returns the number of sightings at which a company tree counts as much as plain popularity. Among
+// a few sets popularity is no better known than company, and must not drown it. Sequences have their paths to go by.
+func (m *Memory) companyPrior() float64 {
+	if m.ordered {
+		return maxCompanyPrior
+	}
+	return min(max(m.census.count.times()/itemsPerPrior, minCompanyPrior), maxCompanyPrior)
+}
+
 func (m *Memory) weighPopularity(e *evidence, c cue) {
+	companyPrior := m.companyPrior()
 	e.popularity, e.priors = e.popularity[:0], e.priors[:0]
 	var covered weight
 	for i, x := range e.candidates {
@@ -79,6 +91,7 @@ func (m *Memory) weighPopularity(e *evidence, c cue) {
 
 // weighCompany estimates a candidate's probability beside each input as (count + prior·popularity) / (input's count + prior).
 func (m *Memory) weighCompany(e *evidence, inputs []item) {
+	companyPrior := m.companyPrior()
 	n := len(e.candidates)
 	e.company, e.sums = zeroed(e.company, len(inputs)*n), zeroed(e.sums, n)
 	var say, allSay, popularSay float64 = 1, 0, 0
@@ -114,6 +127,7 @@ func (m *Memory) weighCompany(e *evidence, inputs []item) {
 
 // weighUnits compares a candidate's count under each firing unit with what the likelier of its members expects.
 func (m *Memory) weighUnits(e *evidence, inputs []item) {
+	companyPrior := m.companyPrior()
 	n, spread := len(e.candidates), 1/math.Sqrt(float64(len(e.units)))
 	for _, f := range e.units {
 		scaleA := companyPrior / (m.company.base(inputs[f.a]).count.times() + companyPrior)
@@ -157,6 +171,7 @@ func (m *Memory) weighPaths(e *evidence, at context) {
 
 // weighRepeats weighs the candidates that the cue holds already. Some items recur within a row, and others never do.
 func (m *Memory) weighRepeats(e *evidence, items []item) {
+	companyPrior := m.companyPrior()
 	for i, x := range items {
 		place := e.places[x] - 1
 		if place < 0 {

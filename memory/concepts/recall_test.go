@@ -219,3 +219,13 @@ func TestMostSurprisingPosition(t *testing.T) {
 		}
 	})
 }
+
+func TestCompanyOutweighsPopularityInAFewSets(t *testing.T) {
+	d := newDriver(t, false)
+	d.Learn(lines(1, "bread butter jam", "bread butter milk", "beer chips", "pasta tomato basil", "pasta tomato parmesan"))
+	wantNext(t, d, "beer", "chips")
+	wantNext(t, d, "jam butter", "bread")
+	if next := nextItems(ask(d, "pasta tomato")); next[0] != "basil" && next[0] != "parmesan" {
+		t.Errorf("pasta and tomato go with %v", next)
+	}
+}

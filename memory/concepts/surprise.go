@@ -102,7 +102,7 @@ func (m *Memory) appraise(s *scratch, c cue) appraisal {
 
 // belonging returns the mean probability of x in the company of each other input of a set.
 func (m *Memory) belonging(x item, inputs []item) float64 {
-	popularity := m.popularity(m.census.children.count(x))
+	popularity, companyPrior := m.popularity(m.census.children.count(x)), m.companyPrior()
 	sum, others := 0.0, 0.0
 	for _, a := range inputs {
 		if base := m.company.base(a); a != x {
