@@ -80,7 +80,7 @@ func (t tour) teach(ctx context.Context, c *client.Client, out io.Writer) (quest
 func (t tour) invitation(key api.Key, questions []demo.Question) string {
 	const commandsShown = 3
 	var text strings.Builder
-	fmt.Fprintf(&text, "\nOpen the console. The link signs in until %s; basin console prints another.\n\n  %s\n", moment(key.ExpiresAt), console.Link(t.url, key.Key))
+	fmt.Fprintf(&text, "\nOpen the console. The link signs in until %s.\n\n  %s\n", moment(key.ExpiresAt), console.Link(t.url, key.Key))
 	if len(questions) > 0 {
 		text.WriteString("\nOr ask from another terminal, in this directory.\n")
 	}

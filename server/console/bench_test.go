@@ -39,12 +39,15 @@ func BenchmarkFullMemories(b *testing.B) {
 	}{
 		{"landscape-5", landscape, 1535, blobs(5), ".attractor", ".map", kb.Enter, ".verdict"},
 		{"landscape-768", api.Settings{Kind: api.KindLandscape, Fields: client.Fields{"e": api.FieldTypeVector}}, 1535, blobs(768), ".attractor", ".map", kb.Enter, ".verdict"},
-		{"rules", api.Settings{Kind: api.KindRules, Target: "label"}, 60_000, func(int) map[string]any {
-			payee := random.IntN(3000)
-			return map[string]any{"payee": fmt.Sprintf("p%d shop%d", payee, payee/2), "amount": payee%50 + random.IntN(9), "label": fmt.Sprint("c", payee*7919%300)}
+		{"rules", api.Settings{Kind: api.KindRules, Target: "label"}, 20_000, func(int) map[string]any {
+			label, words := random.IntN(50), ""
+			for range 10 {
+				words += fmt.Sprintf("w%dx%d ", label, random.IntN(100))
+			}
+			return map[string]any{"subject": words, "label": fmt.Sprint("c", label)}
 		}, "tbody tr", "input[type=search]", "?", ".pager[hidden]"},
 		{"concepts", api.Settings{Kind: api.KindConcepts}, 60_000, func(int) map[string]any {
-			return map[string]any{"text": fmt.Sprintf("start w%d w%d w%d w%d", random.IntN(300), random.IntN(3000), random.IntN(30_000), random.IntN(100_000))}
+			return map[string]any{"items": fmt.Sprintf("start|w%d|w%d|w%d|w%d", random.IntN(300), random.IntN(3000), random.IntN(30_000), random.IntN(100_000))}
 		}, ".node", ".shares button", kb.Enter, ".reasons"},
 		{"pathways", api.Settings{Kind: api.KindPathways, Side: 64}, 40_000, func(int) map[string]any {
 			group := random.IntN(1200)
@@ -56,6 +59,7 @@ func BenchmarkFullMemories(b *testing.B) {
 			p.teach("m", full.settings, full.rows, full.row)
 			described, err := p.Memory("m").Describe(p.ctx)
 			testbed.Check(b, err)
+			rules, _ := client.Collect(p.Rules("m").Rules(p.ctx), 0) // none for another kind
 			p.open("")
 			var showing, answering time.Duration
 			for b.Loop() {
@@ -72,7 +76,7 @@ func BenchmarkFullMemories(b *testing.B) {
 				p.visit("")
 				p.see("h1", "Memories")
 			}
-			b.Logf("%d elements, and %v", described.Size.Elements, described.Counts)
+			b.Logf("%d elements, %d rules, and %v", described.Size.Elements, len(rules), described.Counts)
 			b.ReportMetric(float64(showing.Milliseconds())/float64(b.N), "ms/page")
 			b.ReportMetric(float64(answering.Milliseconds())/float64(b.N), "ms/answer")
 			b.ReportMetric(0, "ns/op")

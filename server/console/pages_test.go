@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"math/rand/v2"
 	"net/http"
+	"slices"
 	"strings"
 	"testing"
 
@@ -12,6 +13,7 @@ import (
 
 	"github.com/basindb/basin/api"
 	"github.com/basindb/basin/client"
+	"github.com/basindb/basin/internal/demo"
 	"github.com/basindb/basin/internal/testbed"
 	"github.com/basindb/basin/server/console"
 )
@@ -193,6 +195,16 @@ func TestTheConceptsPage(t *testing.T) {
 	p.see(".shares li:first-child", "cart")
 	p.see(".reasons", "cart→pay")
 	p.fitsAPhone()
+
+	// The demo's visits have slept, which has linked some branches to other trees.
+	clicks := demo.Exhibits[slices.IndexFunc(demo.Exhibits, func(e demo.Exhibit) bool { return e.Settings.Kind == api.KindConcepts })]
+	testbed.Check(t, clicks.Teach(p.ctx, p.Client))
+	p.visit(clicks.Name)
+	p.see("h1", clicks.Name)
+	p.until(`(document.querySelectorAll("details").forEach((branch) => (branch.open = true)), document.querySelector(".below > .link"))`)
+	p.run(`window.linked = document.querySelector(".below > .link").textContent.replace("goes on as ", "").split(" → ")`)
+	p.press(".below > .link", "", kb.Enter)
+	p.until(`document.activeElement.matches(".root") && document.activeElement.firstChild.textContent === linked[0]`)
 
 	p.visit("words")
 	p.see("h2", "What goes with it?")

@@ -71,10 +71,8 @@ func TestALargeFileIsLearnedInParts(t *testing.T) {
 	csvRow := func(i int, level string) string {
 		return fmt.Sprintf("c%d|c%d;%s;%s\r\n", i%5, i%7, strings.Replace(level, ".", ",", 1), csvNote)
 	}
-	jsonRow := func(end string) func(int, string) string {
-		return func(i int, level string) string {
-			return fmt.Sprintf("{\"items\": [\"c%d\", \"c%d\"], \"level\": %s, \"note\": %s}%s\n", i%5, i%7, level, jsonNote, end)
-		}
+	jsonRow := func(i int, level string) string {
+		return fmt.Sprintf("{\"items\": [\"c%d\", \"c%d\"], \"level\": %s, \"note\": %s},\n", i%5, i%7, level, jsonNote)
 	}
 	const titled = "Alerts as exported\r\n\r\n;;\r\nitems;level;note\r\n"
 	plain := func(text string) (string, error) { return text, nil }
@@ -91,8 +89,7 @@ func TestALargeFileIsLearnedInParts(t *testing.T) {
 	}{
 		{"titled.csv", titled, "", csvRow, plain},
 		{"utf16.txt", "items;level;note\r\n", "", csvRow, unicode.UTF16(unicode.LittleEndian, unicode.UseBOM).NewEncoder().String},
-		{"array.json", "[\n", "{}]", jsonRow(","), plain},
-		{"lines.ndjson", "", "", jsonRow(""), plain},
+		{"array.json", "[\n", "{}]", jsonRow, plain},
 	} {
 		content := func(badLevel string) (encoded string, badLine int) {
 			text := []string{file.head}
@@ -127,6 +124,29 @@ func TestALargeFileIsLearnedInParts(t *testing.T) {
 			t.Errorf("%s did not teach the same as its rows do", file.name)
 		}
 	}
+}
+
+func TestStoppingAndCarryingOn(t *testing.T) {
+	p, stopped := newTab(t), make(chan struct{})
+	p.teach("m", channels, 0, nil)
+	p.open("m/learn")
+	p.setInterceptor(func(w http.ResponseWriter, r *http.Request, server http.Handler) {
+		if strings.HasSuffix(r.URL.Path, "/learn") {
+			select {
+			case <-stopped:
+			case <-t.Context().Done():
+			}
+		}
+		server.ServeHTTP(w, r)
+	})
+	p.upload("rows.ndjson", strings.Repeat(`{"a": 1, "b": 1, "note": "`+strings.Repeat("x", 17_000)+"\"}\n", 1000))
+	p.see("progress", "")
+	p.press("button", "Stop", kb.Enter)
+	close(stopped)
+	p.see(".notice", "Stopped after")
+	p.press("button", "Carry on", kb.Enter)
+	p.see(".notice", "Learned")
+	p.see(".figures", "Rows1,000Size")
 }
 
 // loseOneReply lets the server carry out the next learn, and tells the page that it failed.
