@@ -119,19 +119,21 @@ func BenchmarkSleep(b *testing.B) {
 
 func BenchmarkSortedByLabel(b *testing.B) {
 	sets := publicSets(b, false)
-	var lost float64
+	var lost, lostAwake float64
 	for _, set := range sets {
 		lessons, heldBack := set.shuffled().split(len(set.Records) * 4 / 5)
-		var scores [2]float64
+		var awake, scores [2]float64
 		for i, order := range []table{lessons, lessons.sorted()} {
 			d := newDriver(b, nil)
 			d.Learn(order.body())
+			awake[i] = heldBack.score(d)
 			d.Sleep()
 			scores[i] = heldBack.score(d)
 		}
-		b.Logf("%-12s shuffled %.4f, sorted %.4f", set.Name, scores[0], scores[1])
-		lost += scores[0] - scores[1]
+		b.Logf("%-12s shuffled %.4f, sorted %.4f, and %.4f before sleep", set.Name, scores[0], scores[1], awake[1])
+		lost, lostAwake = lost+scores[0]-scores[1], lostAwake+awake[0]-awake[1]
 	}
+	atMost(b, "points-lost-awake", 100*lostAwake/float64(len(sets)), 12)
 	atMost(b, "points-lost", 100*lost/float64(len(sets)), 5)
 }
 

@@ -50,7 +50,8 @@ type bit struct {
 	Field    int32    `cbor:"field"`
 	Form     form     `cbor:"form"`
 	Record   record   `cbor:"record"`
-	Seen     uint8    `cbor:"seen"` // rows, up to manySeen
+	Seen     uint8    `cbor:"seen"`   // rows, up to manySeen
+	Streak   uint16   `cbor:"streak"` // rows running that had it, up to LastRow and to longStreak
 	LastRow  int64    `cbor:"last_row"`
 	Synapses synapses `cbor:"synapses"`
 }
@@ -96,7 +97,7 @@ func (d *dictionary) add(s stranger, rowNumber int64) int32 {
 	if len(s.text) > maxSpelling {
 		spelling = strings.ToValidUTF8(spelling, "") + "…"
 	}
-	d.Bits = append(roomy(d.Bits), bit{Key: s.key, Field: s.field, Form: s.form, Seen: 1, LastRow: rowNumber})
+	d.Bits = append(roomy(d.Bits), bit{Key: s.key, Field: s.field, Form: s.form, Seen: 1, Streak: 1, LastRow: rowNumber})
 	d.Spellings = append(roomy(d.Spellings), spelling)
 	*d.probe(s.key) = int32(len(d.Bits))
 	return int32(len(d.Bits) - 1)

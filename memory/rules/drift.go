@@ -18,6 +18,7 @@ const (
 type drift struct {
 	Previous []labelID `cbor:"previous"` // the labels of the last row
 	Run      int64     `cbor:"run"`
+	Mixed    bool      `cbor:"mixed"`   // a label has come back after another, so the stream is not a file sorted by label
 	Watched  int       `cbor:"watched"` // rows since the last alarm, up to driftSpan
 	Mean     float32   `cbor:"mean"`
 	Variance float32   `cbor:"variance"`

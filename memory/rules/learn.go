@@ -54,6 +54,7 @@ func (m *Memory) Learn(schema *row.Schema, taught row.Row) (napDue bool) {
 	m.welcome(r)
 	n.lesson.Pattern, n.lesson.Values, n.lesson.Number = r.Pattern, r.values, m.Rows
 	n.lesson.Run = m.Drift.follow(n.lesson.Labels)
+	m.Drift.Mixed = m.Drift.Mixed || m.target.several() || m.returns(&n.lesson)
 	surprise := m.study(r, &n.lesson)
 	if n.lesson.Run == 0 {
 		m.Drift.watch(surprise, m.Rows)
@@ -70,18 +71,23 @@ func (m *model) study(r *reading, l *lesson) (surprise float32) {
 	if surprise = m.compare(r, l.Labels); len(r.play) > inPlay {
 		r.calibrate(m)
 	}
-	m.recalibrate(r)
+	if !m.inOrder() { // in a sorted file every guess that repeats the last label comes true, which proves nothing
+		m.recalibrate(r)
+	}
 	if surprise > 0 {
 		m.testClusters(r)
 	}
 	if !m.target.several() {
-		m.judgeVotes(r.votes)
-		l.Hint = summarise(r.votes, m.nursery.totals)
+		if l.Hint = (hint{}); !m.inOrder() {
+			m.judgeVotes(r.votes)
+			l.Hint = summarise(r.votes, m.nursery.totals)
+		}
 		for _, id := range l.Bits {
 			m.Dictionary.Bits[id].Record.note(l.Labels[0], surprise > mistaken)
 		}
 	}
-	m.update(r, m.remember(l))
+	slot := m.remember(l)
+	m.update(r, slot)
 	if surprise > surprising {
 		effort := m.effort()
 		if m.unacquainted(r, l) {
@@ -93,6 +99,9 @@ func (m *model) study(r *reading, l *lesson) (surprise float32) {
 		for range m.times(replaysPerEffort * effort) {
 			m.replay(r, m.Random.IntN(len(m.Window.Rows)))
 		}
+	}
+	if m.inOrder() && len(m.Labels.All) > 1 {
+		m.counterweigh(r, slot)
 	}
 	return surprise
 }

@@ -227,6 +227,10 @@ func (m *model) welcome(r *reading) {
 	d := &m.Dictionary
 	for _, id := range r.Bits {
 		b := &d.Bits[id]
+		if b.LastRow < m.Rows-1 {
+			b.Streak = 0
+		}
+		b.Streak = min(b.Streak+1, longStreak)
 		b.Seen, b.LastRow = min(b.Seen+1, manySeen), m.Rows
 		m.Fields[b.Field].Novelty[b.Form].note(0)
 	}

@@ -20,8 +20,8 @@ const (
 
 	// With one row in so many from a block, the stream was sorted by label, and the window is learned afresh.
 	sortedOdds = 4
-	// Passes over the window after that, in which surprises breed clusters.
-	rehearsals = 2
+	// Passes over the window after that, in which surprises breed clusters. A short one gets more, to make up so many rows.
+	fewRehearsals, manyRehearsals, rehearsedRows = 2, 16, 512
 )
 
 // Sleep implements memory.Memory.
@@ -77,7 +77,7 @@ func (m *model) relearn(r *reading) {
 	m.recut(m.cut())
 	rows := m.Window.Rows
 	m.Window, m.Space = window{}, space{Bar: startBar}
-	m.Trust, m.Calibration, m.Drift = trust{}, newCalibration(), drift{Calm: m.Rows}
+	m.Trust, m.Calibration, m.Drift = trust{}, newCalibration(), drift{Calm: m.Rows, Mixed: true}
 	for i := range m.Labels.All {
 		l := &m.Labels.All[i]
 		l.Bias, l.Slopes, l.Mood = weight{Variance: biasVariance}, nil, [moodScales]float32{}
@@ -97,7 +97,7 @@ func (m *model) relearn(r *reading) {
 		m.study(r, l)
 		m.makeRoom()
 	}
-	for range rehearsals {
+	for range min(max(fewRehearsals, rehearsedRows/len(rows)), manyRehearsals) {
 		for slot := range m.Window.Rows {
 			if m.replay(r, slot) > surprising {
 				m.breed(r, &m.Window.Rows[slot], m.effort())

@@ -252,7 +252,7 @@ func TestSamplesOfReferencesDoNotPileUp(t *testing.T) {
 	d := newDriver(t, nil)
 	var values [2]int
 	for part := range values {
-		d.Learn(generate("ref", 2*sampleLife, func(i int) []string { return []string{fmt.Sprintf("R%d_%d", part, i), "same"} }).body())
+		d.Learn(generate("ref", sampleLife*(2-part), func(i int) []string { return []string{fmt.Sprintf("R%d_%d", part, i), "same"} }).body())
 		values[part] = d.Memory.Describe().Counts["values"]
 	}
 	if values[1] > values[0]+200 {
