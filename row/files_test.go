@@ -8,7 +8,6 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/go-json-experiment/json/jsontext"
 	"golang.org/x/text/encoding/unicode"
 
 	"github.com/basindb/basin/api"
@@ -152,22 +151,6 @@ func checkRow(t *testing.T, schema *row.Schema, r row.Row) {
 			t.Fatalf("%d values of %v", n, f)
 		}
 	}
-}
-
-// FuzzJSON checks that a value is refused for its syntax exactly when a full decoder refuses it.
-func FuzzJSON(f *testing.F) {
-	for _, value := range []string{`-0.5e+3`, `01`, `1.`, `-`, `1e`, `"\u00e9\n"`, `"\ud800"`, "\"\t\"", `[1, "x", null]`, `[1,]`, `[1,[{}]]`, `{"b" : true}`, `{"b":1,}`, `nul`} {
-		f.Add(value)
-	}
-	schema := row.NewSchema(declared(row.Ignore), row.Known{})
-	f.Fuzz(func(t *testing.T, value string) {
-		text := `[{"a":` + value + `}]`
-		batch, err := schema.ReadCues(body(text))
-		if valid := jsontext.Value(text).IsValid(jsontext.AllowDuplicateNames(true)); valid && err != nil && strings.Contains(err.Error(), "not valid JSON") ||
-			!valid && err == nil && batch.Len() == 1 && !strings.Contains(value, "]") {
-			t.Fatalf("%s: %v", text, err)
-		}
-	})
 }
 
 // FuzzDecodeBatch checks that no bytes make the decoder panic, or yield a field that the schema lacks.

@@ -12,9 +12,10 @@ import (
 
 // jsonSource reads objects, and arrays of objects, until the text ends.
 type jsonSource struct {
-	lexer
+	text    string // of which a cell is a substring, and so costs no allocation
+	input   strings.Reader
+	decoder jsontext.Decoder
 	columns *columns
-	inArray bool
 	start   int // the offset at which the row began
 	counted int // an offset before that
 	lines   int // the line ends before counted
@@ -25,10 +26,17 @@ type jsonSource struct {
 	key  int
 }
 
+// Duplicates are caught later, once names are folded.
+var anyNames = jsontext.AllowDuplicateNames(true)
+
 // reset points the source at a body, and keeps its scratch space.
 func (s *jsonSource) reset(text string, columns *columns) {
-	*s = jsonSource{lexer: lexer{text: text}, columns: columns, cells: s.cells, items: s.items, keys: s.keys}
+	s.text, s.columns, s.start, s.counted, s.lines = text, columns, 0, 0, 0
+	s.input.Reset(text)
+	s.decoder.Reset(&s.input, anyNames)
 }
+
+func (s *jsonSource) offset() int { return int(s.decoder.InputOffset()) }
 
 func (s *jsonSource) line() int {
 	s.lines, s.counted = s.lines+strings.Count(s.text[s.counted:s.start], "\n"), s.start
@@ -36,7 +44,7 @@ func (s *jsonSource) line() int {
 }
 
 func (s *jsonSource) record() Record {
-	r := Record{Line: s.line(), Text: s.text[s.start:s.at], Cells: make([]Cell, len(s.cells))}
+	r := Record{Line: s.line(), Text: s.text[s.start:s.offset()], Cells: make([]Cell, len(s.cells))}
 	for i, c := range s.cells {
 		r.Cells[i] = Cell{Name: c.column.name, Key: c.column.key, Text: c.text + strings.Join(c.items, "|")}
 	}
@@ -45,68 +53,60 @@ func (s *jsonSource) record() Record {
 
 func (s *jsonSource) next() ([]cell, error) {
 	s.cells, s.items, s.key = s.cells[:0], s.items[:0], 0
-	if s.inArray && !s.take(',') {
-		if s.start, s.inArray = s.at, false; !s.take(']') {
-			return nil, api.Errorf(api.CodeBadRow, "the row is not valid JSON: in an array, a comma or the closing bracket must follow each object")
+	for {
+		s.start = len(s.text) - len(strings.TrimLeft(s.text[s.offset():], ", \t\r\n"))
+		token, err := s.decoder.ReadToken()
+		switch kind := token.Kind(); {
+		case errors.Is(err, io.EOF):
+			return nil, io.EOF
+		case err != nil:
+			return nil, syntaxProblem(err)
+		case kind == '{':
+			if err := s.object("", 1); err != nil {
+				return nil, syntaxProblem(err)
+			}
+			return s.cells, nil
+		case kind != ']' && (kind != '[' || s.decoder.StackDepth() > 1):
+			return nil, api.Errorf(api.CodeBadRow, `a row must be a JSON object, such as {"x": 1}`)
 		}
 	}
-	for !s.inArray && s.take('[') {
-		s.inArray = !s.take(']')
-	}
-	first := s.peek()
-	if s.start = s.at; s.at == len(s.text) && !s.inArray {
-		return nil, io.EOF
-	} else if first != '{' {
-		return nil, api.Errorf(api.CodeBadRow, `a row must be a JSON object, such as {"x": 1}`)
-	}
-	if err := s.object("", 1); err != nil {
-		return nil, s.explain(err)
-	}
-	return s.cells, nil
 }
 
-// explain passes a problem on, and has a full decoder word what is wrong with the row's syntax.
-func (s *jsonSource) explain(err error) error {
-	if !errors.Is(err, errSyntax) {
-		return err
+// syntaxProblem passes a problem on, and words a decoder's error for the user.
+func syntaxProblem(err error) error {
+	if syntax, ok := errors.AsType[*jsontext.SyntacticError](err); ok {
+		return api.Errorf(api.CodeBadRow, "the row is not valid JSON: %v", syntax.Err)
 	}
-	_, found := jsontext.NewDecoder(strings.NewReader(s.text[s.start:]), jsontext.AllowDuplicateNames(true)).ReadValue()
-	if syntax, ok := errors.AsType[*jsontext.SyntacticError](found); ok {
-		err = syntax.Err
-	}
-	return api.Errorf(api.CodeBadRow, "the row is not valid JSON: %v", err)
+	return err
 }
 
-// object reads the object that comes next, flattening those within it.
+// object reads the members of an object whose brace has been read, flattening those within it.
 func (s *jsonSource) object(prefix string, depth int) error {
 	if depth > MaxDepth {
 		return api.Errorf(api.CodeBadRow, "objects nest deeper than the limit of %d", MaxDepth)
 	}
-	if s.at++; s.take('}') {
-		return nil
-	}
-	for {
-		name, err := s.quoted()
-		if err != nil || !s.take(':') {
-			return errSyntax
-		}
+	for s.decoder.PeekKind() != '}' {
+		name, err := s.scalar()
 		if prefix != "" {
 			name = prefix + name
 		}
 		switch {
+		case err != nil:
 		case len(name) > MaxNameBytes:
-			return nameTooLong(name)
-		case s.peek() == '{':
-			err = s.object(strings.TrimSpace(name)+".", depth+1)
-		default:
+			err = nameTooLong(name)
+		case s.decoder.PeekKind() != '{':
 			err = s.member(name)
+		default:
+			if _, err = s.decoder.ReadToken(); err == nil {
+				err = s.object(strings.TrimSpace(name)+".", depth+1)
+			}
 		}
 		if err != nil {
 			return err
-		} else if !s.take(',') {
-			return s.expect('}')
 		}
 	}
+	_, err := s.decoder.ReadToken()
+	return err
 }
 
 func (s *jsonSource) member(name string) (err error) {
@@ -120,7 +120,7 @@ func (s *jsonSource) member(name string) (err error) {
 		}
 	}
 	c := cell{column: s.columns.use(*key)}
-	if s.peek() == '[' {
+	if s.decoder.PeekKind() == '[' {
 		first := len(s.items)
 		s.items, c.shape, err = s.list(s.items)
 		c.items = s.items[first:]
@@ -134,10 +134,52 @@ func (s *jsonSource) member(name string) (err error) {
 	return err
 }
 
+// list appends the elements of the array that comes next. It stops keeping them once there are too many to accept.
+func (s *jsonSource) list(items []string) ([]string, shape, error) {
+	_, err := s.decoder.ReadToken()
+	found, full := list, len(items)+MaxListLength
+	for err == nil {
+		switch kind := s.decoder.PeekKind(); {
+		case kind == ']':
+			_, err = s.decoder.ReadToken()
+			return items, found, err
+		case kind == '[' || kind == '{':
+			found, err = nested, s.decoder.SkipValue()
+		case len(items) > full:
+			err = s.decoder.SkipValue()
+		default:
+			var item string
+			item, err = s.scalar()
+			items = append(items, item)
+		}
+	}
+	return items, found, err
+}
+
+// scalar reads a name, string, number or boolean as its text, and null as none.
+func (s *jsonSource) scalar() (string, error) {
+	value, err := s.decoder.ReadValue()
+	if err != nil {
+		return "", err
+	}
+	switch text := s.text[s.offset()-len(value) : s.offset()]; {
+	case text[0] == 'n':
+		return "", nil
+	case text[0] != '"':
+		return text, nil
+	case strings.IndexByte(text, '\\') < 0:
+		return text[1 : len(text)-1], nil
+	}
+	unquoted, err := jsontext.AppendUnquote(nil, value)
+	return string(unquoted), err
+}
+
 // splitList reads a list that was written as text: a JSON array, or elements joined by "|".
 func splitList(text string) ([]string, shape) {
-	if array := (lexer{text: text}); text[0] == '[' {
-		if items, found, err := array.list(nil); err == nil && array.at == len(text) {
+	if text[0] == '[' {
+		var array jsonSource
+		array.reset(text, nil)
+		if items, found, err := array.list(nil); err == nil && array.offset() == len(text) {
 			return items, found
 		}
 	}
