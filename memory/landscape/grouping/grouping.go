@@ -10,8 +10,8 @@
 //
 // No one threshold serves blobs, thin curves and many dimensions, so the judge is a small fixed network.
 // Its weights in judge.json are fitted offline, to tell pairs of one class from pairs of two, on the tuning
-// families of internal/shapes and on public labelled tables outside the clusters benchmark. They hold for steps
-// 1 and 2 and the clues as they are: after a change to those, BenchmarkFit adapts them on the families.
+// families of internal/shapes and on public labelled tables. They hold for steps 1 and 2 and the clues as they are:
+// after a change to those, BenchmarkFit fits new ones. docs/figures.md names the tables, and says how fits vary.
 package grouping
 
 import "github.com/basindb/basin/index"

@@ -9,7 +9,10 @@ import (
 )
 
 // table makes a dent of each distinct row, and their graph. It returns each row's dent too.
-func table(rows [][]float64) (dents Dents, dentOf []int) {
+func table(rows [][]float64) (Dents, []int) { return spreadTable(rows, make([]float64, len(rows))) }
+
+// spreadTable is table for rows that each stand for one at some squared distance.
+func spreadTable(rows [][]float64, spreads []float64) (dents Dents, dentOf []int) {
 	dents.Dimensions = len(rows[0])
 	seen := map[string]int{}
 	var centres [][]float64
@@ -22,21 +25,28 @@ func table(rows [][]float64) (dents Dents, dentOf []int) {
 		dentOf = append(dentOf, seen[key])
 	}
 	dents.Spread = make([]float32, len(centres))
+	for row, dent := range dentOf {
+		dents.Spread[dent] += float32(spreads[row] / dents.Mass[dent])
+	}
 	for i, centre := range centres {
 		for _, v := range centre {
 			dents.Centres = append(dents.Centres, float32(v))
 		}
-		dents.Graph = append(dents.Graph, nearest(centres, i))
+		dents.Graph = append(dents.Graph, nearest(centres, dents.Spread, i))
 	}
 	return dents, dentOf
 }
 
-func nearest(centres [][]float64, i int) (near []index.Neighbour) {
+func squaredDistance(a, b []float64) (sum float64) {
+	for j, v := range a {
+		sum += (v - b[j]) * (v - b[j])
+	}
+	return sum
+}
+
+func nearest(centres [][]float64, spreads []float32, i int) (near []index.Neighbour) {
 	for other, centre := range centres {
-		sum := 0.0
-		for j, v := range centre {
-			sum += (v - centres[i][j]) * (v - centres[i][j])
-		}
+		sum := squaredDistance(centre, centres[i]) + float64(spreads[i]+spreads[other])/2
 		if other == i || len(near) == Neighbours && float32(sum) >= near[Neighbours-1].Distance {
 			continue
 		}
