@@ -163,3 +163,11 @@ func FuzzDecodeBatch(f *testing.F) {
 		}
 	})
 }
+
+// Split at commas, the lines within the long cells would pass for more rows than the file has.
+func TestLongCellsDoNotHideTheDelimiter(t *testing.T) {
+	file := "a;note\n" + strings.Repeat("1,5;\""+strings.Repeat("one, two\n", 800)+"\"\n", 20)
+	if batch, err := row.NewSchema(numeric, row.Known{}).ReadLessons(body(file)); err != nil || spell(t, batch) != strings.Repeat("a=1.5; ", 19)+"a=1.5" {
+		t.Errorf("got %v", err)
+	}
+}

@@ -31,8 +31,8 @@ type header struct {
 	names    []string
 	below    scanner // which has just read it
 	width    int     // up to the last name
-	agreeing int     // the sampled records, from the header on, that have as many cells
-	stray    int     // those that have not
+	agreeing int     // the bytes of the sampled records, from the header on, that have as many cells
+	stray    int     // the number of those that have not
 	err      error
 }
 
@@ -72,7 +72,7 @@ func findHeader(text string, delimiter byte, expects func(string) bool) (header,
 	return best, nil
 }
 
-// compare prefers the reading that splits the header at all, then that which more rows bear out, then the wider.
+// compare prefers the reading that splits the header at all, then that which more text bears out, then the wider.
 // Of two readings as one column it prefers that with fewer stray rows, since a title agrees with any such header.
 func (h header) compare(other header) int {
 	if len(h.names) == 1 && len(other.names) == 1 {
@@ -111,10 +111,11 @@ func readHeader(s scanner, delimiter byte, expects func(string) bool) header {
 	found := records[at]
 	for _, r := range records[at:] {
 		if len(r.names) == len(found.names) {
-			found.agreeing++
+			found.agreeing += len(r.below.written())
+		} else {
+			found.stray++
 		}
 	}
-	found.stray = len(records) - at - found.agreeing
 	return found
 }
 
