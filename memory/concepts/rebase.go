@@ -140,24 +140,24 @@ type move struct {
 // sifted returns a copy of the trees that has passed the sieve, in which a context that gains too little is
 // re-based: it loses its children, and goes on under its link. It also returns the number of those.
 func (p *paths) sifted(s sieve, prune pruning) (*paths, int) {
-	t := transplant{from: p, to: &paths{}, sieve: s, pruning: prune, pending: make([]node, 0, s.size)}
-	t.to.opening.count = s.fade(p.opening.count)
-	t.copyChildren(&p.root, &t.to.root, 0)
-	t.copyChildren(&p.opening, &t.to.opening, 1)
+	t := transplant{from: p, to: &paths{}, sieve: s, pruning: prune, pending: make([]node, 0, s.room())}
+	t.to.root = t.withChildren(node{}, &p.root, 0)
+	t.to.opening = t.withChildren(node{count: s.fade(p.opening.count)}, &p.opening, 1)
 	for _, m := range t.moved {
 		t.to.credit(m.run[:m.length], m.share)
 	}
 	return t.to, t.rebased
 }
 
-func (t *transplant) copyChildren(from, to *node, depth int) {
+// withChildren returns the copy of a node, once it has been given copies of the children.
+func (t *transplant) withChildren(to node, from *node, depth int) node {
 	if from.more.children == 0 {
-		return
+		return to
 	}
 	if depth > 1 && t.gains[from] < t.minGain {
 		t.rebased++
 		t.handOver(from, depth)
-		return
+		return to
 	}
 	bottom := len(t.pending)
 	children := t.from.children(from).hashed()
@@ -169,11 +169,12 @@ func (t *transplant) copyChildren(from, to *node, depth int) {
 		}
 		child.more.share = max(once, t.sieve.fade(old.more.share))
 		t.run[depth] = child.item
-		t.copyChildren(old, &child, depth+1)
+		child = t.withChildren(child, old, depth+1)
 		t.pending = append(t.pending, child)
 	}
-	t.to.adopt(to, t.pending[bottom:])
+	t.to.adopt(&to, t.pending[bottom:])
 	t.pending = t.pending[:bottom]
+	return to
 }
 
 // handOver notes the shares below a re-based context. The first sighting of each is at the link already.
