@@ -62,9 +62,11 @@ func scanPortable(values [][Lanes]float32, cue []Cell, bias *[Lanes]float32, row
 		distances[lane], distances[lane+1], distances[lane+2], distances[lane+3] = a, b, c, d
 	}
 	for lane, distance := range distances {
-		keys[lane] = math.Float32bits(distance+bias[lane])<<1&^rowMask | rows[lane]
+		keys[lane] = keyOf(distance+bias[lane], rows[lane])
 	}
 }
+
+func keyOf(distance float32, row uint32) uint32 { return math.Float32bits(distance)<<1&^rowMask | row }
 
 // ceiling returns a distance beyond which no row has a key as small as the given one.
 func ceiling(key uint32) float32 { return math.Float32frombits((key | rowMask) >> 1) }

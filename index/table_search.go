@@ -64,8 +64,13 @@ func (s *Search) nearest(t *Table, cue []Cell, k int, biased bool) []Neighbour {
 	if len(s.keys) > first {
 		smallest(s.keys, 0, s.best)
 	}
+	return s.collect(biased)
+}
 
-	s.found = resize(s.found, k)
+// collect turns the best keys into neighbours.
+func (s *Search) collect(biased bool) []Neighbour {
+	t := s.table
+	s.found = resize(s.found, len(s.best))
 	for i, key := range s.best {
 		at := t.places[key&rowMask]
 		next := Neighbour{s.distances[at.block][at.lane], int32(key & rowMask)}

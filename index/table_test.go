@@ -178,3 +178,28 @@ func BenchmarkFullScan(b *testing.B) {
 		})
 	}
 }
+
+func TestNearestToEachIsNearest(t *testing.T) {
+	const n, dimensions, k = 500, 80, 9
+	r := rand.New(rand.NewPCG(4, 0))
+	shapeless, biases := make([][]float32, n), make([]float32, n)
+	for i := range shapeless {
+		for range dimensions {
+			shapeless[i] = append(shapeless[i], r.Float32())
+		}
+		biases[i] = r.Float32()
+	}
+	for _, points := range [][][]float32{clumps(r, n, dimensions), shapeless} {
+		var each, one Search
+		table, rows := tableOf(points, biases), 0
+		for row, got := range each.NearestToEach(table, points, k) {
+			if want := one.Nearest(table, cueOf(points[row]), k); !slices.Equal(got, want) {
+				t.Fatalf("row %d: got %v, want %v", row, got, want)
+			}
+			rows++
+		}
+		if rows != n {
+			t.Errorf("%d of %d rows came", rows, n)
+		}
+	}
+}
