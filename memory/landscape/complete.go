@@ -8,6 +8,8 @@ import (
 
 const (
 	krigingDents = 64
+	// A sparse row has thousands of gaps and says little about them, so it is learned with guesses from fewer dents.
+	sparseDents = 8
 	// Likeness falls to a half at this many times the neighbours' mean distance from the cue.
 	krigingRange = 10
 	// A row is this much unlike itself, for its noise; a dent of many rows less so.
@@ -34,11 +36,16 @@ type gap struct {
 
 // complete fills in the missing values of a point, whose known ones are in s.cue, by ordinary kriging: it takes
 // the mean of the nearest dents under the weights that would best predict any smooth field.
-func (m *Memory) complete(s *scratch, point []float64) {
+func (m *Memory) complete(s *scratch, point []float64, dents int) {
 	var near []index.Neighbour
 	if len(s.cue) > 0 {
-		near = m.preferMatches(s.NearestUnbiased(m.table, s.cue, krigingDents))
+		near = s.NearestUnbiased(m.table, s.cue, dents)
 	}
+	s.matches = s.matches[:0]
+	for _, n := range near {
+		s.noteMatch(n.Row)
+	}
+	near = m.preferMatches(near)
 	gaps := s.kriging.gaps[:0]
 	for i, x := range point {
 		if x != missing {
@@ -68,6 +75,13 @@ func (m *Memory) complete(s *scratch, point []float64) {
 		if point[g.dimension] = g.base; !math.IsNaN(g.sum) {
 			point[g.dimension] = min(max(g.base+g.sum, g.low), g.high)
 		}
+	}
+}
+
+// noteMatch adds a dent that the last search found to the matches, if only rounding parts it from the cue.
+func (s *scratch) noteMatch(dent int32) {
+	if s.Distance(dent) < repeatError {
+		s.matches = append(s.matches, dent)
 	}
 }
 

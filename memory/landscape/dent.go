@@ -57,6 +57,7 @@ type scratch struct {
 	shells  []shell
 	counted []float64 // by region
 	kriging kriging
+	matches []int32 // the dents that agree with the cue in all that it holds
 }
 
 var scratches = sync.Pool{New: func() any { return new(scratch) }}

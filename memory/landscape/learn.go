@@ -44,7 +44,11 @@ func (m *Memory) Learn(schema *row.Schema, r row.Row) (napDue bool) {
 	m.Unit = float64(m.Unit * m.growth)
 	m.Total += m.Unit
 	if s.cue = m.Space.cue(point, s.cue); len(s.cue) < len(point) {
-		m.complete(s, point)
+		dents := krigingDents
+		if m.Space.sparse(r) {
+			dents = sparseDents
+		}
+		m.complete(s, point, dents)
 		s.cue = m.Space.cue(point, s.cue)
 	}
 
@@ -74,7 +78,7 @@ func (m *Memory) admit(schema *row.Schema, r row.Row) {
 		m.Regions[i].Centre = padded(m.Regions[i].Centre, m.Space.dimensions(), 0)
 	}
 	m.table.Widen(len(origins))
-	m.Schedule.meetField(m.Rows, len(m.Pressed)+len(m.Probes))
+	m.Schedule.meetField(m.Rows, len(m.Pressed)+len(m.Probes), m.Space.sparse(r))
 }
 
 // replacePoints changes the point of every dent, well and probe.

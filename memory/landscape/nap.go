@@ -36,13 +36,17 @@ type schedule struct {
 	Changes  int   `cbor:"changes"`   // since the last grouping
 	LastID   int   `cbor:"last_id"`   // at the last grouping
 	NewField int64 `cbor:"new_field"` // the rows before the latest new field that hastened the naps
+	// PassedField is the rows before the latest new field that did not.
+	PassedField int64 `cbor:"passed_field,omitempty"`
 }
 
-// meetField brings naps forward for a new field. It does so seldom enough that their cost, which grows
-// with the points that the memory holds, stays in proportion.
-func (s *schedule) meetField(rows int64, points int) {
-	if rows-s.NewField >= int64(points/4) {
+// meetField brings naps forward for a new field, if it is the first for a while. That while grows, as the cost of a
+// nap does, with the points that the memory holds. Fields that keep coming, as among sparse rows, wait for the usual naps.
+func (s *schedule) meetField(rows int64, points int, sparse bool) {
+	if !sparse && rows-max(s.NewField, s.PassedField) >= int64(points/4) {
 		s.NewField, s.Due = rows, rows+2
+	} else {
+		s.PassedField = rows
 	}
 }
 
@@ -57,7 +61,7 @@ func (m *Memory) napDue() bool {
 func (m *Memory) reschedule() {
 	interval := max(int64(min(max(m.Total/napDivisor, m.Total-matureMass), maxInterval)), min(m.Rows/napDivisor, int64(max(minInterval, len(m.Pressed)/2))))
 	interval = max(1, min(interval, newFieldGrowth*(m.Rows-m.Schedule.NewField)))
-	m.Schedule = schedule{Due: m.Rows + interval, LastID: m.LastID, NewField: m.Schedule.NewField}
+	m.Schedule.Due, m.Schedule.Changes, m.Schedule.LastID = m.Rows+interval, 0, m.LastID
 }
 
 // Nap implements memory.Memory.
@@ -204,13 +208,9 @@ func (d *draft) compact(into []int32) {
 // graph lists each dent's k nearest others, by their distance plus both biases.
 func (d *draft) graph(s *scratch, centres [][]float32, k int) [][]index.Neighbour {
 	graph, store := make([][]index.Neighbour, len(d.Pressed)), make([]index.Neighbour, len(d.Pressed)*k)
-	for _, i := range d.table.Rows() { // block by block, so that the blocks near them stay in the cache
+	for i, near := range s.NearestToEach(d.table, centres, k+1) {
 		list, bias := store[int(i)*k:][:0:k], d.Pressed[i].bias()
-		s.cue = resized(s.cue, len(centres[i]))
-		for j, z := range centres[i] {
-			s.cue[j] = index.Cell{Dimension: int32(j), Value: z}
-		}
-		for _, n := range s.Nearest(d.table, s.cue, k+1) {
+		for _, n := range near {
 			if n.Row != i && len(list) < k {
 				list = append(list, index.Neighbour{Distance: n.Distance + bias, Row: n.Row})
 			}

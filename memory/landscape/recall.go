@@ -1,6 +1,7 @@
 package landscape
 
 import (
+	"cmp"
 	"slices"
 
 	"github.com/go-json-experiment/json/jsontext"
@@ -71,8 +72,9 @@ func (r *recaller) stimulus(s *scratch, cue row.Row) []float64 {
 
 func (r *recaller) recall(s *scratch, point []float64) {
 	m := r.memory
+	s.matches = s.matches[:0]
 	if s.cue = m.Space.cue(point, s.cue); len(s.cue) < len(point) {
-		m.complete(s, point)
+		m.complete(s, point, krigingDents)
 		s.cue = m.Space.cue(point, s.cue)
 		r.fill(s.values, point)
 	}
@@ -84,6 +86,12 @@ func (r *recaller) recall(s *scratch, point []float64) {
 
 	var w *well
 	start := m.fall(s, near)
+	if start == none {
+		s.noteMatch(near[0].dent)
+	}
+	if steady == 0 { // an axis that has never varied has no scale by which to tell rounding from change
+		start = m.keepToMatches(s.matches, start)
+	}
 	switch {
 	case start == none:
 	case m.sigma > 0:
@@ -136,6 +144,16 @@ func (m *Memory) fall(s *scratch, near []shell) int32 {
 		}
 	}
 	return best
+}
+
+// keepToMatches returns the dent onto which a cue has fallen, unless its filled values have led it out of the wells
+// of all the dents that it matches. Then it returns the heaviest of those.
+func (m *Memory) keepToMatches(matches []int32, fallen int32) int32 {
+	inWell := func(i int32) bool { return m.Pressed[i].Well == m.Pressed[fallen].Well }
+	if len(matches) == 0 || fallen != none && slices.ContainsFunc(matches, inWell) {
+		return fallen
+	}
+	return slices.MaxFunc(matches, func(a, b int32) int { return cmp.Compare(m.Pressed[a].Mass, m.Pressed[b].Mass) })
 }
 
 func (m *Memory) unanimous(near []shell) bool {

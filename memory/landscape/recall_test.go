@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"math"
 	"reflect"
+	"slices"
 	"strings"
 	"sync"
 	"testing"
@@ -185,6 +186,19 @@ func TestReadersRunTogether(t *testing.T) {
 		}
 		if readers.Wait(); d.Digest() != digest {
 			t.Error("the digest changed")
+		}
+	}
+}
+
+func TestCueThatMatchesAPatternGetsItsAttractor(t *testing.T) {
+	for _, settings := range []api.Settings{{}, {Sigma: 0.01}} {
+		d := newDriver(t, settings)
+		d.Learn(table([]float64{0, 0}, []float64{50, 50}, []float64{100, 100}))
+		for _, x := range []float64{0, 50, 100} {
+			got := ids(d.Recall(table([]float64{x, x}, []float64{x, math.NaN()}, []float64{math.NaN(), x}, []float64{x + 1e-13, x})))
+			if got[0] == 0 || slices.Max(got) != slices.Min(got) {
+				t.Errorf("with sigma %g the pattern at %g, its halves and a rounded copy get the attractors %v", settings.Sigma, x, got)
+			}
 		}
 	}
 }

@@ -20,6 +20,9 @@ const (
 
 	// maxSteps ends a descent on a floor so flat that it crawls.
 	maxSteps = 300
+	// Once the descents of a nap have summed so many values, as they do only where hundreds of dimensions and
+	// of dents overlap, the dents that an earlier nap has grouped stay with their wells.
+	maxPulled = 1 << 28
 )
 
 // particle descends a landscape with sigma.
@@ -27,6 +30,7 @@ type particle struct {
 	at      []float64
 	pull    []float64 // towards the mean of the dents, weighed by their depth here
 	nearest int32     // dent
+	pulled  int64     // values summed so far
 }
 
 func newParticle(from []float64) *particle {
@@ -69,14 +73,20 @@ func (m *Memory) feel(s *scratch, p *particle) {
 		if excess := s.Distance(int32(i)) - gap; excess < sigmaHorizon {
 			depth := float64(m.Pressed[i].Mass / m.Total * exact.Exp(-float64(excess)))
 			total += depth
-			for j, x := range m.Pressed[i].Centre {
-				p.pull[j] += float64(depth * (x - p.at[j]))
-			}
+			p.attract(m.Pressed[i].Centre, depth)
 		}
 	}
 	for j := range p.pull {
 		p.pull[j] /= total
 	}
+}
+
+func (p *particle) attract(centre []float64, depth float64) {
+	at, pull := p.at[:len(centre)], p.pull[:len(centre)]
+	for j, x := range centre {
+		pull[j] += float64(depth * (x - at[j]))
+	}
+	p.pulled += int64(len(centre))
 }
 
 // apart says whether two points are at least the given distance apart.
@@ -94,17 +104,32 @@ func (m *Memory) apart(a, b []float64, distance float64) bool {
 func (d *draft) groupByDescent(s *scratch) {
 	var minima [][]float64
 	groups := padded(nil, len(d.Pressed), int32(none))
-	for i := range d.Pressed {
-		p := newParticle(d.Pressed[i].Centre)
-		d.descend(s, p, func() bool {
-			groups[i] = groups[p.nearest] // from here on it would follow that dent
-			return groups[i] == none
-		})
-		if groups[i] == none {
-			groups[i] = int32(slices.IndexFunc(minima, func(minimum []float64) bool { return !d.apart(minimum, p.at, sigmaMinimum) }))
+	groupAt := func(rest []float64) int32 {
+		group := slices.IndexFunc(minima, func(minimum []float64) bool { return !d.apart(minimum, rest, sigmaMinimum) })
+		if group == none {
+			group, minima = len(minima), append(minima, rest)
 		}
-		if groups[i] == none {
-			groups[i], minima = int32(len(minima)), append(minima, p.at)
+		return int32(group)
+	}
+	successors, pulled := padded(nil, len(d.Wells), int32(none)), int64(0) // the group of each old well's first dent
+	for i, t := range d.Pressed {
+		switch w := &d.Wells[t.Well]; {
+		case pulled < maxPulled || w.ID > d.Schedule.LastID:
+			p := newParticle(t.Centre)
+			d.descend(s, p, func() bool {
+				groups[i] = groups[p.nearest] // from here on it would follow that dent
+				return groups[i] == none
+			})
+			if pulled += p.pulled; groups[i] == none {
+				groups[i] = groupAt(p.at)
+			}
+		case successors[t.Well] == none:
+			groups[i] = groupAt(w.Centre)
+		default:
+			groups[i] = successors[t.Well]
+		}
+		if successors[t.Well] == none {
+			successors[t.Well] = groups[i]
 		}
 	}
 	d.regroup(groups, minima)

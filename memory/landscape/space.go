@@ -3,6 +3,7 @@ package landscape
 import (
 	"iter"
 	"math"
+	"slices"
 
 	"github.com/cespare/xxhash/v2"
 
@@ -16,6 +17,8 @@ const (
 	missing = math.MaxFloat64
 	// Scaled values are clipped to this, so that sums of their squares fit a float32.
 	maxScaled = 1e15
+	// A row is sparse if it holds fewer than one in so many axes.
+	sparseRatio = 16
 )
 
 // space lays out the points of a landscape. Each number of a row is an axis, and each axis has Window dimensions,
@@ -52,6 +55,8 @@ func clip(z float64) float32 {
 }
 
 func (s *space) dimensions() int { return len(s.Axes) * s.Window }
+
+func (s *space) sparse(r row.Row) bool { return len(r)*sparseRatio < len(s.Axes) }
 
 // locate rebuilds firstAxis.
 func (s *space) locate() {
@@ -226,6 +231,7 @@ func resized[T any](s []T, n int) []T {
 
 // padded returns s with the filler appended until its length is at least n.
 func padded[T any](s []T, n int, filler T) []T {
+	s = slices.Grow(s, max(0, n-len(s)))
 	for len(s) < n {
 		s = append(s, filler)
 	}

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"io"
 	"math"
+	"math/rand/v2"
 	"runtime"
 	"syscall"
 	"testing"
@@ -95,6 +96,40 @@ func BenchmarkMillionNoiseRows(b *testing.B) {
 			}
 			if a.Attractor == nil || math.IsInf(a.Mass, 0) || isNovel(a) {
 				b.Errorf("the middle of the noise is answered with mass %g and novelty %g", a.Mass, *a.Novelty)
+			}
+		})
+	}
+}
+
+// BenchmarkWide learns and recalls rows without structure, sparse and dense, in 3,000 dimensions.
+func BenchmarkWide(b *testing.B) {
+	const rows, cues, width = 2000, 100, 3000
+	few := func(fields int) func(*rand.Rand, int) row.Body {
+		return func(r *rand.Rand, n int) row.Body { return sparse(r, n, 5, fields) }
+	}
+	for _, c := range []struct {
+		name     string
+		settings api.Settings
+		draw     func(*rand.Rand, int) row.Body
+	}{
+		{"sparse", api.Settings{}, few(width)},
+		{"window", api.Settings{Window: 4}, few(width / 4)},
+		{"sigma", api.Settings{Sigma: 0.5}, few(width)},
+		{"long window", api.Settings{Window: 1024}, func(r *rand.Rand, n int) row.Body { return table(scatter(r, n, 3, 1)...) }},
+		{"streams", api.Settings{Window: 1024, Stream: "uuid"}, func(r *rand.Rand, n int) row.Body { return noise(r, 10*n) }},
+		{"dense", api.Settings{}, func(r *rand.Rand, n int) row.Body { return table(scatter(r, n, width, 1)...) }},
+	} {
+		b.Run(c.name, func(b *testing.B) {
+			r := random(1)
+			lessons, questions := c.draw(r, rows), c.draw(r, cues)
+			for b.Loop() {
+				d, start := newDriver(b, c.settings), cpuSeconds(b)
+				d.Learn(lessons)
+				learned := cpuSeconds(b)
+				d.Recall(questions)
+				b.ReportMetric(1000*(learned-start)/rows, "CPU-ms/row")
+				b.ReportMetric(1000*(cpuSeconds(b)-learned)/cues, "CPU-ms/cue")
+				b.ReportMetric(float64(d.Memory.Describe().Counts["naps"]), "naps")
 			}
 		})
 	}

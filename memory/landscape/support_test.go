@@ -141,3 +141,15 @@ func wander(t *testing.T, d *driver, request api.Wander) api.Walk {
 	}
 	return walk
 }
+
+// sparse returns rows that each hold a few of many fields.
+func sparse(r *rand.Rand, n, held, fields int) row.Body {
+	rows := make([]map[string]float64, n)
+	for i := range rows {
+		rows[i] = map[string]float64{}
+		for range held {
+			rows[i][fmt.Sprint("f", r.IntN(fields))] = r.Float64()
+		}
+	}
+	return memtest.Rows(rows...)
+}
