@@ -135,7 +135,7 @@ func (m *Memory) nodes() int { return int(m.census.size) + m.paths.nodes + m.com
 
 // Rough heap costs, with their share of maps and spare capacity.
 const (
-	itemBytes    = 170
+	itemBytes    = 140
 	unitBytes    = 60
 	groupBytes   = 80
 	partBytes    = 14

@@ -51,13 +51,15 @@ func (m *Memory) restoreItems(s *snapshot) bool {
 		return false
 	}
 	for i, key := range s.Items {
+		if _, repeated := m.vocabulary.find(key); repeated {
+			return false
+		}
 		m.vocabulary.add(name{key, s.Spellings[firstItem+item(i)]}, s.LastSeen[i])
 	}
 	m.vocabulary.folds = s.Folds
 	census := unpacker{rest: s.Census}
 	m.census = m.unpackTree(&census, new([]tally))
-	return census.finished() && len(m.vocabulary.ids) == len(s.Items) && int(m.census.size) == len(s.Items) &&
-		(m.census.count == 0 || s.Clock.Rows > 0)
+	return census.finished() && int(m.census.size) == len(s.Items) && (m.census.count == 0 || s.Clock.Rows > 0)
 }
 
 // unpackTree uses the spare slice.

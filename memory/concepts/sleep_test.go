@@ -111,7 +111,8 @@ func TestPathProbabilitiesSumToOne(t *testing.T) {
 		for range 50 {
 			var cue []item
 			for _, text := range next()[:random.IntN(3)] {
-				cue = append(cue, m.vocabulary.ids[text])
+				x, _ := m.vocabulary.find(text)
+				cue = append(cue, x)
 			}
 			sum := 0.0
 			for x := range item(m.vocabulary.size()) { // the one id that is never a child stands for a new item

@@ -34,7 +34,7 @@ func (n name) load() int { return max(minNameLoad, len(n.key)) }
 
 // vocabulary holds the items that a memory knows.
 type vocabulary struct {
-	ids       map[string]item
+	index     keyIndex
 	keys      []string        // by item, from firstItem
 	lastSeen  []uint64        // likewise: the number of the row
 	spellings map[item]string // of the few items that are not shown as their key
@@ -58,21 +58,31 @@ func (v *vocabulary) spellAll(items []item) []string {
 	return names
 }
 
+func (v *vocabulary) find(key string) (x item, known bool) {
+	if len(v.index) > 0 {
+		x = *v.index.slot(v.keys, key)
+	}
+	return x, x != vacant
+}
+
 // lookUp returns the item that a user names outside a row.
 func (v *vocabulary) lookUp(text string) (item, bool) {
-	x, known := v.ids[text]
+	x, known := v.find(text)
 	if !known && v.folds {
-		x, known = v.ids[row.Fold(text)]
+		x, known = v.find(row.Fold(text))
 	}
 	return x, known
 }
 
 func (v *vocabulary) add(n name, lastSeen uint64) {
-	if v.ids == nil {
-		v.ids, v.spellings = map[string]item{}, map[item]string{}
+	if v.spellings == nil {
+		v.spellings = map[item]string{}
+	}
+	if 2*len(v.keys) >= len(v.index) {
+		v.index = newKeyIndex(v.keys, len(v.keys))
 	}
 	x := item(v.size())
-	v.ids[n.key] = x
+	*v.index.slot(v.keys, n.key) = x
 	if n.spelling != "" {
 		v.spellings[x] = n.spelling
 	}
@@ -105,7 +115,7 @@ func (v *vocabulary) read(r *reading, schema *row.Schema, values row.Row) {
 			}
 		default:
 		}
-		x, known := v.ids[n.key]
+		x, known := v.find(n.key)
 		if !known {
 			x, known = r.freshIDs[n.key]
 		}
@@ -168,7 +178,7 @@ func (v *vocabulary) sifted(s sieve) vocabulary {
 		return *v
 	}
 	next := vocabulary{
-		ids: make(map[string]item, s.room()), spellings: map[item]string{}, folds: v.folds,
+		index: newKeyIndex(nil, s.room()), folds: v.folds,
 		keys: make([]string, 0, s.room()), lastSeen: make([]uint64, 0, s.room()),
 	}
 	for i, lastSeen := range v.lastSeen {
