@@ -30,7 +30,7 @@ func exercise(t *testing.T, d *driver, cues row.Body) {
 func TestExtremeSettingsAndValues(t *testing.T) {
 	extremes := []float64{row.MaxMagnitude, -row.MaxMagnitude, 0, 5e-324, 1e-100, 1}
 	for _, settings := range []api.Settings{
-		{}, {Sigma: 1e-100}, {Sigma: 1e100}, {Sigma: 1, HalfLife: 1}, {HalfLife: 1}, {HalfLife: 1e300}, {Window: 8, HalfLife: 1},
+		{}, {Sigma: 1e-100}, {Sigma: 1e100}, {Sigma: 1, HalfLife: 1}, {HalfLife: 1}, {HalfLife: 1e300}, {Window: 1024, HalfLife: 1},
 	} {
 		for _, wild := range []float64{0, 0.01, 1} { // the share of extreme values
 			t.Run(fmt.Sprintf("sigma=%g,half_life=%g,window=%d,wild=%g", settings.Sigma, settings.HalfLife, settings.Window, wild), func(t *testing.T) {
@@ -97,7 +97,7 @@ func TestFieldsThatKeepComingBringNoMoreNaps(t *testing.T) {
 	}
 	dense := naps(table(growing...))
 	for name, body := range map[string]row.Body{"sparse": sparse(r, rows, 5, width), "growing": memtest.Rows(named...)} {
-		if got := naps(body); got > dense+dense/4 {
+		if got := naps(body); got > dense+1 {
 			t.Errorf("%s rows take %d naps, and dense ones %d", name, got, dense)
 		}
 	}

@@ -20,9 +20,10 @@ const (
 
 	// maxSteps ends a descent on a floor so flat that it crawls.
 	maxSteps = 300
-	// Once the descents of a nap have summed so many values, as they do only where hundreds of dimensions and
-	// of dents overlap, the dents that an earlier nap has grouped stay with their wells.
-	maxPulled = 1 << 28
+	// The descents of a nap, and that of a cue, end once they have summed so many values. That happens only where
+	// hundreds of dents overlap in hundreds of dimensions.
+	napPulled = 1 << 28
+	cuePulled = 1 << 22
 )
 
 // particle descends a landscape with sigma.
@@ -100,7 +101,8 @@ func (m *Memory) apart(a, b []float64, distance float64) bool {
 	return false
 }
 
-// groupByDescent groups the dents of a landscape with sigma by the minimum to which each descends.
+// groupByDescent groups the dents of a landscape with sigma by the minimum to which each descends. When the work
+// allowed is spent, the remaining dents stay with their wells, except that a new well may be swallowed.
 func (d *draft) groupByDescent(s *scratch) {
 	var minima [][]float64
 	groups := padded(nil, len(d.Pressed), int32(none))
@@ -114,7 +116,7 @@ func (d *draft) groupByDescent(s *scratch) {
 	successors, pulled := padded(nil, len(d.Wells), int32(none)), int64(0) // the group of each old well's first dent
 	for i, t := range d.Pressed {
 		switch w := &d.Wells[t.Well]; {
-		case pulled < maxPulled || w.ID > d.Schedule.LastID:
+		case pulled < napPulled:
 			p := newParticle(t.Centre)
 			d.descend(s, p, func() bool {
 				groups[i] = groups[p.nearest] // from here on it would follow that dent
@@ -124,7 +126,12 @@ func (d *draft) groupByDescent(s *scratch) {
 				groups[i] = groupAt(p.at)
 			}
 		case successors[t.Well] == none:
-			groups[i] = groupAt(w.Centre)
+			if w.ID > d.Schedule.LastID {
+				groups[i] = d.swallower(s, w, groups[:i], len(minima))
+			}
+			if groups[i] == none {
+				groups[i] = groupAt(w.Centre)
+			}
 		default:
 			groups[i] = successors[t.Well]
 		}
@@ -135,6 +142,22 @@ func (d *draft) groupByDescent(s *scratch) {
 	d.regroup(groups, minima)
 }
 
+// swallower returns the group that is deepest at a well's centre, or none if the well itself is deeper there.
+// The first dents have the given groups, of which there are count.
+func (d *draft) swallower(s *scratch, w *well, groups []int32, count int) int32 {
+	s.cue = d.Space.cue(w.Centre, s.cue)
+	s.All(d.table, s.cue)
+	best, most, depths := int32(none), w.Mass, make([]float64, count)
+	for i, group := range groups {
+		if distance := s.Distance(int32(i)); distance < sigmaHorizon {
+			if depths[group] += float64(d.Pressed[i].Mass * exact.Exp(-float64(distance))); depths[group] > most {
+				best, most = group, depths[group]
+			}
+		}
+	}
+	return best
+}
+
 // roll returns the well into which a point descends, given its nearest dents. It stops as soon as that is plain:
 // among dents that have all descended into one well, or close to an attractor.
 func (m *Memory) roll(s *scratch, point []float64, near []shell) *well {
@@ -143,6 +166,6 @@ func (m *Memory) roll(s *scratch, point []float64, near []shell) *well {
 	}
 	p := newParticle(point)
 	around := func() *well { return &m.Wells[m.Pressed[p.nearest].Well] }
-	m.descend(s, p, func() bool { return m.apart(p.at, around().Centre, sigmaSettled) })
+	m.descend(s, p, func() bool { return p.pulled < cuePulled && m.apart(p.at, around().Centre, sigmaSettled) })
 	return around()
 }

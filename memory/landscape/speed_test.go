@@ -134,3 +134,16 @@ func BenchmarkWide(b *testing.B) {
 		})
 	}
 }
+
+// BenchmarkOverlappingSigma checks the grouping where descents run out of work.
+func BenchmarkOverlappingSigma(b *testing.B) {
+	r := random(1)
+	points, labels := blobs(r, 1500, scatter(r, 2, 1000, 30)...)
+	for b.Loop() {
+		d := newDriver(b, api.Settings{Sigma: 24}) // rows of one blob are nearly two sigmas apart
+		d.Learn(table(points...))
+		d.Sleep()
+		expectGroups(b, d, table(points[1400:]...), labels[1400:])
+		b.ReportMetric(float64(len(attractors(d))), "attractors")
+	}
+}

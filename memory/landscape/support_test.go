@@ -110,7 +110,7 @@ func scatter(r *rand.Rand, n, dimensions int, side float64) [][]float64 {
 	return centres
 }
 
-func expectGroups(t *testing.T, d *driver, body row.Body, labels []int) {
+func expectGroups(t testing.TB, d *driver, body row.Body, labels []int) {
 	t.Helper()
 	if agreement := score.AdjustedRand(ids(d.Recall(body)), labels); agreement < 0.98 {
 		t.Errorf("the attractors agree with the true groups by %.3f, want 0.98; there are %d", agreement, len(attractors(d)))
