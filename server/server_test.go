@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"io"
 	"math"
+	"math/rand/v2"
 	"net"
 	"net/http"
 	"slices"
@@ -26,9 +27,9 @@ const path = "/v1/memories/m"
 func serveMachine(t *testing.T) testbed.Caller {
 	caller, _ := serve(t)
 	testbed.Call[api.Memory](t, caller, "PUT", path, memtest.JSON(`{"kind":"landscape"}`))
-	rows := []byte("Heat,load,note\n")
+	rows, random := []byte("Heat,load,note\n"), rand.New(rand.NewPCG(1, 1))
 	for i := range 400 {
-		rows = fmt.Appendf(rows, "%.2f,%.2f,fine\n", float64(20+60*(i%2))+math.Sin(float64(i)), float64(5+90*(i%2))+math.Sin(float64(i*i)))
+		rows = fmt.Appendf(rows, "%.2f,%.2f,fine\n", float64(20+60*(i%2))+random.NormFloat64(), float64(5+90*(i%2))+random.NormFloat64())
 	}
 	if learned := testbed.Call[api.Learned](t, caller, "POST", path+"/learn", memtest.CSV(string(rows))); learned.Learned != 400 || !slices.Equal(learned.Ignored, []string{"note"}) {
 		t.Fatalf("got %+v", learned)
