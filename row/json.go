@@ -183,7 +183,7 @@ func splitList(text string) ([]string, shape) {
 			return items, found
 		}
 	}
-	items := strings.SplitN(text, "|", MaxListLength+1)
+	items := strings.SplitN(text, "|", min(strings.Count(text, "|"), MaxListLength)+1) // it allocates for the most
 	for i, item := range items {
 		items[i] = trim(item)
 	}

@@ -30,7 +30,7 @@ func (t *table) options() badger.Options {
 	return badger.DefaultOptions(t.dir.Name()).WithLogger(badgerLog{t}).
 		WithSyncWrites(true).WithDetectConflicts(false).WithMetricsEnabled(false).
 		// Small tables and files keep an idle store small. Values above the threshold stay out of the heap.
-		WithMemTableSize(8 << 20).WithNumMemtables(2).WithValueThreshold(1 << 10).WithValueLogFileSize(16 << 20).
+		WithMemTableSize(2 << 20).WithNumMemtables(2).WithValueThreshold(1 << 10).WithValueLogFileSize(16 << 20).
 		WithCompression(options.None).WithBlockCacheSize(0).
 		// Compacting early, and at a close, is what lets Badger know of garbage.
 		WithNumCompactors(2).WithNumLevelZeroTables(1).WithNumLevelZeroTablesStall(8).WithCompactL0OnClose(true).

@@ -10,6 +10,7 @@ import (
 	"net"
 	"os"
 	"path/filepath"
+	"runtime"
 	"strings"
 	"sync"
 
@@ -86,6 +87,7 @@ func (o serveOptions) listen(log *slog.Logger) (net.Listener, string, error) {
 func serve(cmd *cobra.Command, options serveOptions) (err error) {
 	level := new(slog.LevelVar)
 	dir, log := *options.dir, options.logger(cmd.ErrOrStderr(), level)
+	defer runtime.KeepAlive(paceCollector())
 	store, err := migrations.Open(dir, log)
 	if err != nil {
 		return err
