@@ -13,8 +13,8 @@ import (
 )
 
 const (
-	// maxReplay is the most work that a restart should have to do again for one memory.
-	maxReplay = 2 * time.Second
+	// maxReplay is the most work that a restart does again for one memory. Reading the journal brings it to about 2 s.
+	maxReplay = 1400 * time.Millisecond
 	// maxJournalBytes bounds a memory's journal, whether or not it ever sleeps.
 	maxJournalBytes = 32 << 20
 )

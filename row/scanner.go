@@ -33,10 +33,11 @@ type placedReader struct {
 }
 
 func (s *scanner) newReader(end int) *placedReader {
-	r := &placedReader{csv.NewReader(strings.NewReader(s.text[s.at:end])), s.at, end, s.delimiter}
+	rest := s.text[s.at:end]
+	r := &placedReader{csv.NewReader(strings.NewReader(rest)), s.at, end, s.delimiter}
 	r.Comma, r.FieldsPerRecord, r.ReuseRecord = rune(s.delimiter), -1, true
-	// So that a quote may follow ", ". It would swallow the empty cells between tabs or spaces.
-	r.TrimLeadingSpace = s.delimiter != '\t' && s.delimiter != ' '
+	// So that a quote may follow ", ". It takes time, and would swallow the empty cells between tabs or spaces.
+	r.TrimLeadingSpace = s.delimiter != '\t' && s.delimiter != ' ' && strings.Contains(rest, `"`)
 	return r
 }
 

@@ -10,7 +10,6 @@ import (
 	"net"
 	"os"
 	"path/filepath"
-	"runtime"
 	"strings"
 	"sync"
 
@@ -87,7 +86,7 @@ func (o serveOptions) listen(log *slog.Logger) (net.Listener, string, error) {
 func serve(cmd *cobra.Command, options serveOptions) (err error) {
 	level := new(slog.LevelVar)
 	dir, log := *options.dir, options.logger(cmd.ErrOrStderr(), level)
-	defer runtime.KeepAlive(paceCollector())
+	paceCollector()
 	store, err := migrations.Open(dir, log)
 	if err != nil {
 		return err
