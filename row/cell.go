@@ -37,7 +37,7 @@ func (r *reader) introduce(raw *cell, f *Field) (Omission, error) {
 		if errors.Is(err, errOutOfRange) { // "Infinity" or 12e456 is more text, in a field of text
 			return holdsText, nil
 		}
-		return "", fmt.Errorf("it holds a number here and text in earlier rows; %s", declareHint)
+		return "", fmt.Errorf("it holds a number here, but its first value was text; correct that value, or %s", declareHint)
 	}
 	return "", nil
 }

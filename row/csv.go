@@ -71,8 +71,8 @@ func (s *csvSource) repeatsHeader(record []string) bool {
 func (s *csvSource) cellsOf(record []string) ([]cell, error) {
 	// Empty cells beyond the header, or missing beneath its unnamed end, are only a trailing separator.
 	if len(record) < len(s.header) && s.header[len(record)].key != "" || reach(record) > len(s.header) {
-		problem := api.Errorf(api.CodeBadRow, "the row has %d cells, but the header, which starts with %s, has %d; quote a cell that holds %q, or set ?delimiter=",
-			len(record), brief(s.header[0].name), len(s.header), s.delimiter)
+		problem := api.Errorf(api.CodeBadRow, "the header, which starts with %s, has %d cells, but this row has %d, from %s; quote a cell that holds %q, set ?delimiter=, or delete a line that is no row",
+			brief(s.header[0].name), len(s.header), len(record), brief(record[0]), s.delimiter)
 		return nil, problem.In(s.header[min(len(record), len(s.header)-1)].name)
 	}
 	cells, n := slices.Grow(s.cells, len(record))[:len(record)], 0

@@ -10,15 +10,25 @@ import (
 	"golang.org/x/text/unicode/norm"
 )
 
-// Fold returns the form in which names, categories and labels are compared: trimmed, normalised and case-folded.
+// Fold returns the form in which names, categories and labels are compared: normalised, case-folded, and with white
+// space only as single spaces between words.
 func Fold(text string) string {
+	unevenlySpaced := false
 	for i := range len(text) {
-		if text[i] >= utf8.RuneSelf {
-			return strings.TrimSpace(strings.Map(straighten, norm.NFKC.String(cases.Fold().String(norm.NFKC.String(text)))))
+		switch c := text[i]; {
+		case c >= utf8.RuneSelf:
+			return evenlySpaced(strings.Map(straighten, norm.NFKC.String(cases.Fold().String(norm.NFKC.String(text)))))
+		case c <= ' ' && (c != ' ' || i == 0 || i == len(text)-1 || text[i-1] == ' '):
+			unevenlySpaced = true
 		}
 	}
-	return strings.ToLower(strings.TrimSpace(text))
+	if unevenlySpaced {
+		text = evenlySpaced(text)
+	}
+	return strings.ToLower(text)
 }
+
+func evenlySpaced(text string) string { return strings.Join(strings.Fields(text), " ") }
 
 // straighten undoes what phones and word processors do to the quotes and dashes that people type.
 func straighten(r rune) rune {

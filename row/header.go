@@ -157,13 +157,14 @@ func (s sample) evidentHeader(narrow func(header) bool, expects func(string) boo
 		if narrow(r) || len(r.names) != len(below.names) || slices.ContainsFunc(r.names, isNumber) {
 			continue
 		}
+		known := r.count(expects)
 		likeRow := func(above header) bool {
-			return !narrow(above) && len(above.names) == len(r.names) && !strings.HasPrefix(above.names[0], "#")
+			spansColumns := known > 0 && slices.Contains(above.names[1:], "") // as merged cells are saved
+			return !narrow(above) && len(above.names) == len(r.names) && !strings.HasPrefix(above.names[0], "#") && !spansColumns
 		}
 		if slices.ContainsFunc(s[:at], likeRow) && (!s.followsGap(at) || s.followsGap(at+1)) {
 			continue
 		}
-		known := r.count(expects)
 		if slices.ContainsFunc(s[:at], func(above header) bool { return !narrow(above) && above.count(expects) >= max(1, known) }) {
 			return 0
 		}

@@ -210,6 +210,9 @@ func (r *reader) admitDebuts() error {
 		if d.leftOut != "" {
 			c.leftOut, r.known.LeftOut[c.key] = d.leftOut, d.leftOut
 		} else {
+			if c.omitted && d.field.Type != Mixed { // only by a row that taught nothing, such as one of units
+				r.batch.Omitted = slices.DeleteFunc(r.batch.Omitted, func(name string) bool { return name == c.name })
+			}
 			c.learned(int32(len(r.known.Fields)), d.field)
 			r.known.Fields, numbers = append(r.known.Fields, d.field), numbers+d.field.numbers()
 		}

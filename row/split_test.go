@@ -66,7 +66,7 @@ func TestPartsReadAsTheWholeFile(t *testing.T) {
 
 func TestPartsNameTheLinesOfTheFile(t *testing.T) {
 	for file, want := range map[string]string{
-		"\na,b\n1,2\n\n\"3\n\",4\n5,6,7\n":                  "line 7: the row has 3 cells",
+		"\na,b\n1,2\n\n\"3\n\",4\n5,6,7\n":                  "line 7: the header, which starts with \"a\", has 2 cells, but this row has 3",
 		"a;b\n1,5;2\n3;4\n5.25;6\n":                         `line 4: field "a": "5.25" and "1,5"`,
 		"a,b\n1,2\n3,\"4\n5,6\n":                            "line 3: the row is not valid CSV",
 		"a,b\n1,2\n3,caf\xe9\n":                             "line 3: the text is not UTF-8",

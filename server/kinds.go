@@ -145,8 +145,10 @@ func (s *Server) wander(c echo.Context, m *engine.Memory) error {
 		return err
 	case request.Steps < 0 || request.Steps > maxSteps:
 		return api.Errorf(api.CodeBadRequest, `"steps" must be from 1 to %d`, maxSteps).In("steps")
-	case request.Signs != nil && (request.Seed != 0 || strings.Trim(*request.Signs, "+-") != ""):
-		return api.Errorf(api.CodeBadRequest, `"signs" holds only + and -, and takes the place of "seed"`).In("signs")
+	case request.Signs != nil && request.Seed != 0:
+		return api.Errorf(api.CodeBadRequest, `send "signs" or "seed", not both`).In("signs")
+	case request.Signs != nil && strings.Trim(*request.Signs, "+-") != "":
+		return api.Errorf(api.CodeBadRequest, `"signs" may hold only + and -`).In("signs")
 	case request.Steps == 0:
 		request.Steps = defaultSteps
 	}

@@ -232,7 +232,7 @@ func (l *learning) finish(ctx context.Context) error {
 	described, err := l.memory.Describe(ctx)
 	if err == nil {
 		sayFields(l.out, "Fields used", described.Fields)
-		if len(total.Ignored) > 0 {
+		if len(total.Ignored) > 0 && in.GroupBy == "" { // a group's only other field is the id that it was given here
 			say(l.out, "Fields left out: %s", display.List(total.Ignored, listedNames))
 		}
 		err = sayFindings(ctx, l.out, l.client, described, summaryFindings)
