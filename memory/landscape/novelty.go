@@ -18,6 +18,8 @@ const (
 	leastRadius = 1e-9
 	// Beyond the probes' energies, novelty goes on changing over an energy within these bounds.
 	leastTail, mostTail = 1e-3, 1
+	// Rows count as copies if at most one in uncopiedOdds lacks them. More than maxCopies are a pattern that recurs.
+	uncopiedOdds, maxCopies = 20, 4
 )
 
 // gauge turns a cue's surroundings into a rank.
@@ -131,12 +133,30 @@ func (m *Memory) energy(s *scratch, near []shell, own *probe) float64 {
 func (d *draft) calibrate(s *scratch) {
 	d.Gauge = gauge{FirstRung: min(1/d.Total, 1.0/2), Energies: make([]float64, len(d.Probes))}
 	nearest := make([]shell, len(d.Probes))
-	for i := range d.Probes {
-		shells := d.shellsWithout(s, &d.Probes[i])
-		d.Gauge.Energies[i], nearest[i] = d.energy(s, shells, &d.Probes[i]), shells[0]
+	copies := d.copies()
+	for i, p := range d.Probes {
+		p.Mass *= copies
+		shells := d.shellsWithout(s, &p)
+		d.Gauge.Energies[i], nearest[i] = d.energy(s, shells, &p), shells[0]
 	}
 	slices.Sort(d.Gauge.Energies)
 	d.placeFence(nearest)
+}
+
+// copies returns how many times nearly every row has come, as when a file is taught twice. A probe leaves that many
+// out, or it would always find its twin, and every fresh row would look odd beside it.
+func (d *draft) copies() float64 {
+	var masses []float64 // of the dents that hold one row and its repeats
+	for i := range d.Pressed {
+		if t := &d.Pressed[i]; t.Spread < repeatError {
+			masses = append(masses, t.Mass)
+		}
+	}
+	if len(masses) < uncopiedOdds {
+		return 1
+	}
+	slices.Sort(masses)
+	return min(max(1, math.Floor(masses[len(masses)/uncopiedOdds])), maxCopies)
 }
 
 // rank places an energy among the probes', between 0 and 1. It rises with the energy even beyond them.

@@ -35,6 +35,20 @@ func TestNoveltyIsARank(t *testing.T) {
 	}
 }
 
+func TestAFileTaughtAgainLeavesNoveltyARank(t *testing.T) {
+	d, r := newDriver(t, api.Settings{}), random(3)
+	centres := scatter(r, 2, 4, 40)
+	rows, _ := blobs(r, 400, centres...)
+	fresh, _ := blobs(r, 2000, centres...)
+	for times := 1; times <= 3; times++ {
+		d.Learn(table(rows...))
+		d.Sleep()
+		if novel := share(d.Recall(table(fresh...)), isNovel); novel < 0.02 || novel > 0.09 {
+			t.Errorf("taught %d times, %.3f of fresh rows score above 0.95", times, novel)
+		}
+	}
+}
+
 func TestRareRowsKeepTheirWell(t *testing.T) {
 	d, r := newDriver(t, api.Settings{}), random(2)
 	learnBlobs(d, r, 5000, blobA)
