@@ -93,7 +93,7 @@ func (m *Memory) teachSome(group []*lesson) (done int, err error) {
 			if l.batch.Schema != schema {
 				e.Known = &l.batch.Schema.Known
 			}
-			accepted, entries = append(accepted, i), append(entries, append(encode(e), l.batch.Bytes()...))
+			accepted, entries = append(accepted, i), append(entries, slices.Concat(encode(e), l.batch.Bytes()))
 			schema, empty = l.batch.Schema, empty && l.result.Learned == 0
 		}
 	}

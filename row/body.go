@@ -7,6 +7,7 @@ import (
 	"io"
 	"strings"
 	"unicode/utf8"
+	"unsafe"
 
 	"golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/transform"
@@ -25,7 +26,7 @@ const (
 
 // Body is the rows of one request, as they were sent.
 type Body struct {
-	Data   []byte
+	Data   []byte // must not change while anything read from it is in use
 	Format Format
 	// Delimiter and Decimal, both ASCII, settle the dialect of a CSV body. Where they are zero it is worked out.
 	Delimiter, Decimal rune
@@ -61,6 +62,16 @@ type source interface {
 	line() int
 	// record returns that row as it was written.
 	record() Record
+
+	// length returns that of the text, and place how far it has been read.
+	length() int
+	place() place
+	// guess returns what looks like the first place from an offset on, or else the end.
+	guess(offset int) place
+	// fork returns another source of the same text, which must resume before it is read.
+	fork(*columns) source
+	// resume moves ahead to a place.
+	resume(place)
 }
 
 const byteOrderMark = "\ufeff"
@@ -87,7 +98,7 @@ func (r *reader) open(b Body) (source, error) {
 	if isUTF16(b.Data) {
 		data, _, _ = transform.Bytes(unicode.BOMOverride(transform.Nop), data) // it replaces what it cannot read
 	}
-	text := string(data)
+	text := unsafe.String(unsafe.SliceData(data), len(data))
 	if b.Format == CSV && endsLinesWithCR(text) {
 		text = strings.ReplaceAll(text, "\r", "\n")
 	}

@@ -38,6 +38,28 @@ func openCSV(text string, delimiter rune, columns *columns) (*csvSource, error) 
 
 func (s *csvSource) line() int { return s.scanner.line }
 
+func (s *csvSource) length() int { return len(s.text) }
+
+func (s *csvSource) place() place { return place{offset: s.at} }
+
+func (s *csvSource) guess(offset int) place {
+	_, rest, _ := strings.Cut(s.text[min(max(offset, s.at), len(s.text)):], "\n")
+	return place{offset: len(s.text) - len(rest)}
+}
+
+func (s *csvSource) fork(columns *columns) source {
+	other := &csvSource{scanner: scanner{text: s.text, delimiter: s.delimiter}}
+	for _, c := range s.header {
+		written, _ := columns.spelled(c.name) // it has been accepted once
+		other.header = append(other.header, columns.use(written))
+	}
+	return other
+}
+
+func (s *csvSource) resume(p place) {
+	s.at, s.lines = p.offset, s.lines+strings.Count(s.text[s.at:p.offset], "\n")
+}
+
 func (s *csvSource) next() ([]cell, error) {
 	for {
 		if err := s.scan(); errors.Is(err, io.EOF) {

@@ -3,6 +3,7 @@ package row
 import (
 	"errors"
 	"io"
+	"regexp"
 	"strings"
 
 	"github.com/go-json-experiment/json/jsontext"
@@ -16,6 +17,7 @@ type jsonSource struct {
 	input   strings.Reader
 	decoder jsontext.Decoder
 	columns *columns
+	skipped int // the offset in text of the decoder's input
 	start   int // the offset at which the row began
 	counted int // an offset before that
 	lines   int // the line ends before counted
@@ -31,12 +33,43 @@ var anyNames = jsontext.AllowDuplicateNames(true)
 
 // reset points the source at a body, and keeps its scratch space.
 func (s *jsonSource) reset(text string, columns *columns) {
-	s.text, s.columns, s.start, s.counted, s.lines = text, columns, 0, 0, 0
+	s.text, s.columns, s.skipped, s.start, s.counted, s.lines = text, columns, 0, 0, 0, 0
 	s.input.Reset(text)
 	s.decoder.Reset(&s.input, anyNames)
 }
 
-func (s *jsonSource) offset() int { return int(s.decoder.InputOffset()) }
+func (s *jsonSource) offset() int { return s.skipped + int(s.decoder.InputOffset()) }
+
+func (s *jsonSource) length() int { return len(s.text) }
+
+func (s *jsonSource) place() place { return place{s.offset(), s.decoder.StackDepth() > 0} }
+
+// betweenObjects matches what may be the end of one row and the start of the next.
+var betweenObjects = regexp.MustCompile(`\}[ \t\r\n]*(,?)[ \t\r\n]*\{`)
+
+func (s *jsonSource) guess(offset int) place {
+	match := betweenObjects.FindStringSubmatchIndex(s.text[min(offset, len(s.text)):])
+	if match == nil {
+		return place{offset: len(s.text)}
+	}
+	return place{offset + match[0] + 1, match[3] > match[2]}
+}
+
+func (s *jsonSource) fork(columns *columns) source {
+	return &jsonSource{text: s.text, columns: columns}
+}
+
+func (s *jsonSource) resume(p place) {
+	opening := ""
+	if p.inArray {
+		opening = "[{}" // stands for the rows before
+	}
+	s.skipped = p.offset - len(opening)
+	s.decoder.Reset(io.MultiReader(strings.NewReader(opening), strings.NewReader(s.text[p.offset:])), anyNames)
+	for range opening {
+		_, _ = s.decoder.ReadToken() // each character is one
+	}
+}
 
 func (s *jsonSource) line() int {
 	s.lines, s.counted = s.lines+strings.Count(s.text[s.counted:s.start], "\n"), s.start

@@ -16,8 +16,8 @@ const (
 	reuseBytes, reuseSpareNames = 256 << 10, 64
 )
 
-// ReadLessons reads rows that are to be learned. They may bring new fields, which the batch's schema then has;
-// otherwise that is s itself. An error is an *api.Problem with the line and the field at fault.
+// ReadLessons reads rows that are to be learned, on all cores if there are many. They may bring new fields, which the
+// batch's schema then has; otherwise that is s itself. An error is an *api.Problem with the line and the field at fault.
 func (s *Schema) ReadLessons(body Body) (*Batch, error) { return s.read(Part{Body: body}, true) }
 
 // ReadCues reads rows that are to be answered. Fields that s lacks are dropped, and listed in Omitted.
@@ -37,6 +37,7 @@ type reader struct {
 	numerals numerals
 	learning bool
 	batch    *Batch
+	omitted  []*column
 	known    Known // shares the schema's until grown is set
 	grown    bool
 }
@@ -51,12 +52,17 @@ type debut struct {
 	from, to int // its values
 }
 
-func (s *Schema) read(part Part, learning bool) (*Batch, error) {
+func (s *Schema) borrowReader(learning bool) *reader {
 	r, ok := s.readers.Get().(*reader)
 	if !ok {
 		r = newReader(s)
 	}
-	r.columns.schema, r.rules, r.numerals, r.learning, r.known = s, &s.rules, plain, learning, s.Known
+	r.columns.schema, r.rules, r.numerals, r.learning, r.known, r.omitted = s, &s.rules, plain, learning, s.Known, r.omitted[:0]
+	return r
+}
+
+func (s *Schema) read(part Part, learning bool) (*Batch, error) {
+	r := s.borrowReader(learning)
 	batch, err := r.read(s, part)
 	if !r.grown && len(part.Data) <= reuseBytes && len(r.columns.bySpelling) <= len(s.Fields)+reuseSpareNames {
 		r.batch = nil
@@ -75,22 +81,29 @@ func (r *reader) read(s *Schema, part Part) (*Batch, error) {
 	if err != nil {
 		return nil, part.Locate(err)
 	}
-	r.batch = &Batch{Schema: s, data: make([]byte, 0, len(part.Data))}
-	for {
-		cells, err := rows.next()
-		if err == nil {
-			err = r.addRow(cells)
-		}
-		if err == io.EOF { //nolint:errorlint // it is never wrapped, and this is done for every row
-			break
-		} else if err != nil {
-			return nil, locatedInRow(err, part.fileLine(rows.line()), part.rowsAbove+r.batch.Len()+1)
-		}
+	r.batch = newBatch(s, rows.length())
+	for ahead := r.readAhead(rows); err == nil; err = r.addNext(rows) {
+		ahead = r.catchUp(rows, ahead)
+	}
+	if !errors.Is(err, io.EOF) {
+		return nil, locatedInRow(err, part.fileLine(rows.line()), part.rowsAbove+r.batch.Len()+1)
+	}
+	for _, c := range r.omitted {
+		r.batch.Omitted = append(r.batch.Omitted, cmp.Or(c.name, "(unnamed)"))
 	}
 	if r.batch.Names = r.columns.names; r.grown {
 		r.batch.Schema = s.With(r.known)
 	}
 	return r.batch, nil
+}
+
+// addNext adds the next row to the batch, or returns io.EOF.
+func (r *reader) addNext(rows source) error {
+	cells, err := rows.next()
+	if err != nil {
+		return err
+	}
+	return r.addRow(cells)
 }
 
 // locatedInRow adds the line to a problem, and the row where one line holds many.
@@ -190,8 +203,8 @@ func (r *reader) ignore(c *column) {
 }
 
 func (r *reader) omit(c *column) {
-	if !c.omitted && len(r.batch.Omitted) < maxOmitted {
-		c.omitted, r.batch.Omitted = true, append(r.batch.Omitted, cmp.Or(c.name, "(unnamed)"))
+	if !c.omitted && len(r.omitted) < maxOmitted {
+		c.omitted, r.omitted = true, append(r.omitted, c)
 	}
 }
 
@@ -211,7 +224,7 @@ func (r *reader) admitDebuts() error {
 			c.leftOut, r.known.LeftOut[c.key] = d.leftOut, d.leftOut
 		} else {
 			if c.omitted && d.field.Type != Mixed { // only by a row that taught nothing, such as one of units
-				r.batch.Omitted = slices.DeleteFunc(r.batch.Omitted, func(name string) bool { return name == c.name })
+				r.omitted = slices.DeleteFunc(r.omitted, func(other *column) bool { return other == c })
 			}
 			c.learned(int32(len(r.known.Fields)), d.field)
 			r.known.Fields, numbers = append(r.known.Fields, d.field), numbers+d.field.numbers()

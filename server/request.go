@@ -33,6 +33,9 @@ type params struct {
 }
 
 func paramsOf(c echo.Context) *params {
+	if c.Request().URL.RawQuery == "" {
+		return &params{}
+	}
 	// A semicolon is a likely delimiter, and ParseQuery refuses a bare one.
 	values, err := url.ParseQuery(strings.ReplaceAll(c.Request().URL.RawQuery, ";", "%3B"))
 	if err != nil {
@@ -48,6 +51,9 @@ func (p *params) fail(name, wanted string) {
 }
 
 func (p *params) err() error {
+	if len(p.values) == 0 {
+		return p.first
+	}
 	for _, name := range slices.Sorted(maps.Keys(p.values)) {
 		if !slices.Contains(p.asked, name) {
 			return api.Errorf(api.CodeBadRequest, "this route has no parameter %.40q; it takes %s", name, strings.Join(p.asked, ", "))
@@ -57,6 +63,9 @@ func (p *params) err() error {
 }
 
 func (p *params) text(name string) string {
+	if len(p.values) == 0 {
+		return ""
+	}
 	p.asked = append(p.asked, name)
 	return p.values.Get(name)
 }

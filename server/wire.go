@@ -18,6 +18,8 @@ const (
 	// A body or a reply must move by stepBytes in every stallTimeout: about 3 kB a second.
 	stepBytes    = 64 << 10
 	stallTimeout = 20 * time.Second
+	// A body's buffer is at most so many times what has arrived.
+	bodyGrowth = 4
 	// transferTimeout bounds how long a whole body or reply may hold its room.
 	transferTimeout = 5 * time.Minute
 	// A refused body is read and dropped for so long, up to so many bytes.
@@ -48,7 +50,7 @@ func (s *Server) readBody(c echo.Context, limit int) ([]byte, error) {
 	var body []byte
 	for len(body) <= limit {
 		if len(body) == cap(body) {
-			size := min(max(stepBytes, 2*len(body)), expected+1) // one more, to see the end
+			size := min(max(stepBytes, bodyGrowth*len(body)), expected+1) // one more, to see the end
 			if err := claim.grow(size); err != nil {
 				return nil, err
 			}
