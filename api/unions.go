@@ -42,7 +42,17 @@ func (s *Symbol) UnmarshalJSON(data []byte) error {
 	if s.IsNumber {
 		return json.Unmarshal(data, &s.Number)
 	}
-	return json.Unmarshal(data, &s.Text)
+	return unmarshalText(data, &s.Text)
+}
+
+// unmarshalText reads a string without the cost of another decoder, which an answer would pay for each label.
+func unmarshalText(data []byte, text *string) error {
+	if jsontext.Value(data).Kind() != '"' {
+		return json.Unmarshal(data, text)
+	}
+	unquoted, err := jsontext.AppendUnquote(nil, data)
+	*text = string(unquoted)
+	return err
 }
 
 // Label is what a rules memory answers: Text, or List (never nil) when its target is tags or bits.
@@ -65,7 +75,7 @@ func (l *Label) UnmarshalJSON(data []byte) error {
 	if jsontext.Value(data).Kind() == '[' {
 		return json.Unmarshal(data, &l.List)
 	}
-	return json.Unmarshal(data, &l.Text)
+	return unmarshalText(data, &l.Text)
 }
 
 // Coordinate is the value of one field of a landscape: Number, or List (never nil) for a list, a vector or a window.
