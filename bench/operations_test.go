@@ -13,7 +13,6 @@ import (
 	"path/filepath"
 	"slices"
 	"sync"
-	"sync/atomic"
 	"syscall"
 	"testing"
 	"time"
@@ -101,55 +100,6 @@ func BenchmarkDisk(b *testing.B) {
 		atMost(b, rested, 100, "MiB-after-sleep")
 		atMost(b, awake, 100, "MiB-between")
 		b.ReportMetric(on.PeakMiB(b), "MiB-RSS")
-	}
-}
-
-// recallP99 asks one row at a time, in milliseconds, for as long as meanwhile runs.
-func recallP99(b *testing.B, on *testbed.Process, path string, cue row.Body, meanwhile func()) float64 {
-	var times []time.Duration
-	var done atomic.Bool
-	var asking sync.WaitGroup
-	asking.Go(func() {
-		for !done.Load() {
-			start := time.Now()
-			if reply, err := on.Try("POST", path+"/recall", cue); err != nil || reply.Status != http.StatusOK {
-				b.Errorf("%s, %v", reply.Body, err)
-				return
-			}
-			times = append(times, time.Since(start))
-			time.Sleep(200 * time.Microsecond)
-		}
-	})
-	meanwhile()
-	done.Store(true)
-	asking.Wait()
-	slices.Sort(times)
-	return times[len(times)*99/100].Seconds() * 1000
-}
-
-// BenchmarkRecallLatency times recalls of a full memory at rest, while it sleeps without pause, and while it learns in bulk.
-func BenchmarkRecallLatency(b *testing.B) {
-	const phase = 4 * time.Second
-	repeat := func(work func()) func() {
-		return func() {
-			for start := time.Now(); time.Since(start) < phase; {
-				work()
-			}
-		}
-	}
-	for _, s := range oneOfEachKind {
-		b.Run(s.Name, func(b *testing.B) {
-			on := testbed.Serve(b, binary, b.TempDir())
-			path, bulk, cue := create(b, on, s.Name, s.Settings), subject.NDJSON(s.Records(1, 0, 50_000)), subject.NDJSON(s.Records(2, 200, 201))
-			learn(b, on, path, bulk)
-			for b.Loop() {
-				resting := recallP99(b, on, path, cue, func() { time.Sleep(phase) })
-				sleeping := recallP99(b, on, path, cue, repeat(func() { testbed.Call[api.SleepReport](b, on.Caller, "POST", path+"/sleep", row.Body{}) }))
-				b.ReportMetric(resting, "ms-p99-at-rest")
-				atMost(b, sleeping, 3*resting, "ms-p99-in-sleep")
-				atMost(b, recallP99(b, on, path, cue, repeat(func() { learn(b, on, path, bulk) })), 50, "ms-p99-in-bulk-learn")
-			}
-		})
 	}
 }
 

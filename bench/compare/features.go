@@ -27,9 +27,7 @@ const (
 	mostTimeGrowth = 15
 	shortestTime   = 10 * time.Millisecond
 	// RSS has grown too much beyond mostRSSGrowth, which leaves room for the collector and the store's write buffers.
-	// A memory that is still filling may add RSS for what it gains: itself, a sleep's copy and the collector's slack.
 	mostRSSGrowth = 2
-	rssPerGain    = 3
 )
 
 // timing is what one feature cost. A feature that the interface lacks cost nothing.
@@ -129,7 +127,6 @@ func (r *Run) compareTours(name string, small, large tour) (lines [][]string) {
 			after.wall > mostTimeGrowth*max(before.wall, shortestTime) && after.cpu > mostTimeGrowth*max(before.cpu, shortestTime))
 	}
 	add("memory's size", round(large.heldMiB)+" MiB", large.heldMiB/small.heldMiB, false)
-	add("server's peak RSS", round(large.peakMiB)+" MiB", large.peakMiB/small.peakMiB,
-		large.peakMiB > mostRSSGrowth*small.peakMiB+rssPerGain*max(0, large.heldMiB-small.heldMiB))
+	add("server's peak RSS", round(large.peakMiB)+" MiB", large.peakMiB/small.peakMiB, large.peakMiB > mostRSSGrowth*small.peakMiB)
 	return lines
 }

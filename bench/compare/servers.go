@@ -5,6 +5,7 @@ package compare
 import (
 	"cmp"
 	"encoding/binary"
+	"fmt"
 	"math"
 	"os/exec"
 	"path/filepath"
@@ -95,10 +96,15 @@ func (r *Run) requests() {
 	}
 }
 
-// vectors has one client store vectors a batch at a time, and then look each of them up.
+// vectors measures a short run, much of which a landscape spends on its first naps, and a longer one.
 func (r *Run) vectors() {
+	r.storeVectors(r.scaled(10_000))
+	r.storeVectors(r.scaled(50_000))
+}
+
+// storeVectors has one client store n vectors a batch at a time, and then look each of them up.
+func (r *Run) storeVectors(n int) {
 	const dimensions, batch = 128, 1000
-	n := r.scaled(10_000)
 	points, _ := blobs(dimensions, n)
 	var bodies []row.Body
 	var adds, searches []message
@@ -126,7 +132,8 @@ func (r *Run) vectors() {
 		if redis != nil {
 			peerRate = redis.load(1, theirs).rate(n)
 		}
-		r.report(target{work + " of 128-dimension vectors, in batches", peer, 5, 20, true}, basin.load(1, ours).rate(n), peerRate)
+		work = fmt.Sprintf("%s of %s 128-dimension vectors, in batches", work, round(float64(n)))
+		r.report(target{work, peer, 5, 20, true}, basin.load(1, ours).rate(n), peerRate)
 	}
 	measure("durable learn", "Redis VADD, appendfsync always", posts(path+"/learn", bodies), adds)
 	measure("recall", "Redis VSIM", posts(path+"/recall", bodies), searches)

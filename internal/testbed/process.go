@@ -8,8 +8,6 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
-	"regexp"
-	"strconv"
 	"strings"
 	"syscall"
 	"testing"
@@ -77,11 +75,20 @@ func (p *Process) Stop() error {
 	return p.cmd.Wait()
 }
 
-// PeakMiB returns the most RAM that the process has had, as Linux counts it.
+// PeakMiB returns the most RAM that the server has had.
 func (p *Process) PeakMiB(t testing.TB) float64 {
-	status, err := os.ReadFile(fmt.Sprintf("/proc/%d/status", p.cmd.Process.Pid))
-	Check(t, err)
-	kib, err := strconv.ParseFloat(string(regexp.MustCompile(`VmHWM:\s*(\d+)`).FindSubmatch(status)[1]), 64)
-	Check(t, err)
+	peak := PeakMiB(p.cmd.Process)
+	if peak == 0 {
+		t.Fatal("the server has ended")
+	}
+	return peak
+}
+
+// PeakMiB returns the most RAM that a process has had, as Linux counts it, or 0 if it has ended.
+func PeakMiB(process *os.Process) float64 {
+	status, _ := os.ReadFile(fmt.Sprintf("/proc/%d/status", process.Pid))
+	_, peak, _ := strings.Cut(string(status), "VmHWM:")
+	var kib float64
+	_, _ = fmt.Sscan(peak, &kib)
 	return kib / 1024
 }
