@@ -57,7 +57,7 @@ func BenchmarkRecallLatency(b *testing.B) {
 	const fullRows, rounds, roundRows, manyClients = 50_000, 20, 10_000, 32
 	for _, s := range oneOfEachKind {
 		for _, clients := range []int{1, 4, manyClients} {
-			b.Run(fmt.Sprintf("%s/clients=%d", s.Name, clients), func(b *testing.B) {
+			b.Run(fmt.Sprintf("%s/%d-at-once", s.Name, clients), func(b *testing.B) {
 				on, twin := testbed.Serve(b, binary, b.TempDir()), testbed.Serve(b, binary, b.TempDir())
 				ask := askers{on: on, cue: subject.NDJSON(s.Records(2, 200, 201)), clients: clients}
 				for _, server := range []*testbed.Process{on, twin} {

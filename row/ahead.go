@@ -76,6 +76,7 @@ func (r *reader) catchUp(rows source, ahead []*stretch) []*stretch {
 				r.omit(r.columns.use(own))
 			}
 		}
+		r.batch.Schema.returnReader(s.reader, rows.length())
 		rows.resume(s.to)
 	}
 	return ahead

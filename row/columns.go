@@ -19,7 +19,7 @@ type column struct {
 	declared bool
 	leftOut  Omission
 	numeric  bool // a number in it is simply that: a value of a learned field of single numbers
-	lastRow  int  // the last row that had it, among all that its reader has read
+	lastRow  int  // the last row that had it, by the count in columns
 
 	// These hold for one body.
 	body    int
@@ -50,6 +50,7 @@ type columns struct {
 	schema     *Schema
 	bySpelling map[string]spelling
 	byKey      map[string]*column
+	rows       int // read in all bodies
 
 	body      int      // the number of the current one, from 1
 	inherited int      // the spellings that earlier ones had

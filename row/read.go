@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"errors"
 	"io"
+	"runtime"
 	"slices"
 
 	"github.com/basindb/basin/api"
@@ -12,8 +13,13 @@ import (
 const (
 	// maxOmitted bounds the names that a reply lists as ignored or unknown.
 	maxOmitted = 100
-	// A reader is used again after a body of up to so many bytes, unless it has met far more names than the schema has.
-	reuseBytes, reuseSpareNames = 256 << 10, 64
+	// A reader's scratch space points into its last body, so it is kept only after one of up to so many bytes.
+	reuseBytes = 256 << 10
+	// After so many bytes of rows a reader lets the collector run. With readers on every core its marking would
+	// otherwise drag on, and slow down each of their writes meanwhile.
+	yieldBytes = 64 << 10
+	// reuseSpareNames bounds the names that a kept reader knows beyond the schema's.
+	reuseSpareNames = 64
 )
 
 // ReadLessons reads rows that are to be learned, on all cores if there are many. They may bring new fields, which the
@@ -26,7 +32,6 @@ func (s *Schema) ReadCues(body Body) (*Batch, error) { return s.read(Part{Body: 
 // reader types the rows of one body at a time.
 type reader struct {
 	columns *columns
-	rows    int // in all bodies
 	json    jsonSource
 	values  Row
 	debuts  []debut
@@ -61,13 +66,21 @@ func (s *Schema) borrowReader(learning bool) *reader {
 	return r
 }
 
+// returnReader keeps a reader for another body, unless it has met new fields or far more names than the schema has.
+func (s *Schema) returnReader(r *reader, bodyBytes int) {
+	if r.grown || len(r.columns.bySpelling) > len(s.Fields)+reuseSpareNames {
+		return
+	}
+	if r.batch = nil; bodyBytes > reuseBytes {
+		r = &reader{columns: r.columns}
+	}
+	s.readers.Put(r)
+}
+
 func (s *Schema) read(part Part, learning bool) (*Batch, error) {
 	r := s.borrowReader(learning)
 	batch, err := r.read(s, part)
-	if !r.grown && len(part.Data) <= reuseBytes && len(r.columns.bySpelling) <= len(s.Fields)+reuseSpareNames {
-		r.batch = nil
-		s.readers.Put(r)
-	}
+	s.returnReader(r, len(part.Data))
 	return batch, err
 }
 
@@ -103,7 +116,12 @@ func (r *reader) addNext(rows source) error {
 	if err != nil {
 		return err
 	}
-	return r.addRow(cells)
+	before := len(r.batch.data)
+	err = r.addRow(cells)
+	if len(r.batch.data)/yieldBytes != before/yieldBytes {
+		runtime.Gosched()
+	}
+	return err
 }
 
 // locatedInRow adds the line to a problem, and the row where one line holds many.
@@ -123,15 +141,15 @@ func located(err error, line int) error {
 
 func (r *reader) addRow(cells []cell) error {
 	r.values, r.debuts = r.values[:0], r.debuts[:0]
-	r.rows++
+	r.columns.rows++
 	var id string
 	teaches := false
 	for i := range cells {
 		c, from := cells[i].column, len(r.values)
-		if c.lastRow == r.rows && c.key != "" {
+		if c.lastRow == r.columns.rows && c.key != "" {
 			return api.Errorf(api.CodeBadRow, "the row has field %q twice (names match whatever their case)", c.name).In(c.name)
 		}
-		c.lastRow = r.rows
+		c.lastRow = r.columns.rows
 		if c.key == idKey {
 			id = cells[i].text
 		}

@@ -36,8 +36,9 @@ func (s *scanner) newReader(end int) *placedReader {
 	rest := s.text[s.at:end]
 	r := &placedReader{csv.NewReader(strings.NewReader(rest)), s.at, end, s.delimiter}
 	r.Comma, r.FieldsPerRecord, r.ReuseRecord = rune(s.delimiter), -1, true
+	r.LazyQuotes = !strings.Contains(rest, `"`) // which spares a search of each cell for one
 	// So that a quote may follow ", ". It takes time, and would swallow the empty cells between tabs or spaces.
-	r.TrimLeadingSpace = s.delimiter != '\t' && s.delimiter != ' ' && strings.Contains(rest, `"`)
+	r.TrimLeadingSpace = s.delimiter != '\t' && s.delimiter != ' ' && !r.LazyQuotes
 	return r
 }
 

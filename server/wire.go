@@ -50,7 +50,10 @@ func (s *Server) readBody(c echo.Context, limit int) ([]byte, error) {
 	var body []byte
 	for len(body) <= limit {
 		if len(body) == cap(body) {
-			size := min(max(stepBytes, bodyGrowth*len(body)), expected+1) // one more, to see the end
+			size := expected + 1 // one more, to see the end
+			for size > max(stepBytes, bodyGrowth*len(body)) {
+				size = size/bodyGrowth + 1 // so that the last step is a whole one, and little is copied
+			}
 			if err := claim.grow(size); err != nil {
 				return nil, err
 			}
