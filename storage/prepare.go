@@ -9,9 +9,7 @@ import (
 	"path/filepath"
 
 	"github.com/dgraph-io/badger/v4"
-	"github.com/dgraph-io/badger/v4/options"
 	sst "github.com/dgraph-io/badger/v4/table"
-	"github.com/dgraph-io/ristretto/v2/z"
 )
 
 // What Badger's files are like.
@@ -39,7 +37,7 @@ func prepareFiles(opts badger.Options) error {
 		var number int
 		switch _, live := listed[id]; {
 		case isTable && live:
-			err = distrusting(path, func() error { return verifyTable(path) })
+			err = distrusting(path, func() error { return verifyTable(path, id) })
 		case file.Name() == "DISCARD":
 			_, err = removeIfShort(path, discardFileBytes)
 		case filepath.Ext(path) == ".mem":
@@ -77,14 +75,18 @@ func listedTables(opts badger.Options) (map[uint64]badger.TableManifest, error) 
 	return manifest.Tables, nil
 }
 
-// verifyTable reads a table here, where a panic can be caught. Badger does it on goroutines of its own.
-func verifyTable(path string) error {
-	file, err := z.OpenMmapFile(path, os.O_RDONLY, 0)
+// verifyTable reads a table here, where a panic can be caught. Badger does it on goroutines of its own. The file is
+// not mapped, since OpenTable unmaps it after some errors and not after others.
+func verifyTable(path string, id uint64) error {
+	data, err := os.ReadFile(path)
 	if err != nil {
-		return corrupt("%s: %v", path, err)
+		return err
 	}
-	defer file.Close(-1) //nolint:errcheck // it was only read
-	if _, err := sst.OpenTable(file, sst.Options{ChkMode: options.OnTableRead, BlockSize: 1}); err != nil {
+	table, err := sst.OpenInMemoryTable(data, id, &sst.Options{})
+	if err == nil {
+		err = table.VerifyChecksum()
+	}
+	if err != nil {
 		return corrupt("%s: %.200v", path, err)
 	}
 	return nil
