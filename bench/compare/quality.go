@@ -15,7 +15,6 @@ type scores []entrant
 type entrant struct {
 	name    string
 	results []result
-	rate    rate // over all sets
 }
 
 // result is one figure of one set, with the rate on that set.
@@ -40,6 +39,9 @@ func (e entrant) means() (means []result) {
 	return means
 }
 
+// rate returns the mean over the sets of the suite's main metric, so that one set of another sort cannot decide it.
+func (e entrant) rate() rate { return e.means()[0].rate }
+
 func haveSets() bool { return os.Getenv("BASIN_SETS") != "" }
 
 // score runs a suite, unless it has been run already.
@@ -53,7 +55,6 @@ func (r *Run) score(s suite) scores {
 	}
 	enter := func(name string, perform func(trial) outcome) entrant {
 		var results []result
-		var rates []rate
 		for _, t := range trials {
 			o := perform(t)
 			if len(o.answers) != t.answers {
@@ -63,12 +64,11 @@ func (r *Run) score(s suite) scores {
 			if !s.learnOnly {
 				spent = spent.plus(o.recall)
 			}
-			rates = append(rates, spent.rate(t.rows))
 			for _, f := range t.judge(o.answers) {
 				results = append(results, result{t.set, f, spent.rate(t.rows)})
 			}
 		}
-		return entrant{name, results, geometricMean(rates)}
+		return entrant{name, results}
 	}
 	basin := r.serve(r.TempDir())
 	all := scores{enter("Basin", func(t trial) outcome { return basin.perform(t.set, t.task) })}

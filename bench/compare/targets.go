@@ -71,9 +71,9 @@ func (r *Run) onSets(name, work string, reach float64) func() {
 		s := suites[slices.IndexFunc(suites, func(s suite) bool { return s.name == name })]
 		all, theirs := r.score(s), rate{}
 		if len(all) > 1 {
-			theirs = all[1].rate
+			theirs = all[1].rate()
 		}
-		r.report(target{work: name + ": " + work, peer: s.peers[0], reach: reach, aim: 2}, all[0].rate, theirs)
+		r.report(target{work: name + ": " + work, peer: s.peers[0], reach: reach, aim: 2}, all[0].rate(), theirs)
 	}
 }
 
