@@ -51,8 +51,8 @@ func BenchmarkLargeFile(b *testing.B) {
 		cli := exec.Command(binary, "learn", "read", file, "--url", on.URL)
 		cli.Env, cli.Stderr, start = append(os.Environ(), "BASIN_KEY="+testbed.Key), os.Stderr, time.Now()
 		testbed.Check(b, cli.Start())
-		peak := 0.0
-		for now := testbed.PeakMiB(cli.Process); now > 0; now = testbed.PeakMiB(cli.Process) {
+		peak := testbed.PeakMiB(b, cli.Process)
+		for now, running := peak, true; running; now, running = testbed.PeakMiBIfRunning(cli.Process) {
 			peak = now
 			time.Sleep(50 * time.Millisecond)
 		}

@@ -55,7 +55,7 @@ func p99(times []float64) float64 { return slices.Sorted(slices.Values(times))[l
 // them, and rests for as long. Its twin in another server then does the same, to show what the machine alone adds.
 func BenchmarkRecallLatency(b *testing.B) {
 	const fullRows, rounds, roundRows, manyClients = 50_000, 20, 10_000, 32
-	for _, s := range oneOfEachKind {
+	for _, s := range subject.OneOfEachKind {
 		for _, clients := range []int{1, 4, manyClients} {
 			b.Run(fmt.Sprintf("%s/%d-at-once", s.Name, clients), func(b *testing.B) {
 				on, twin := testbed.Serve(b, binary, b.TempDir()), testbed.Serve(b, binary, b.TempDir())

@@ -11,7 +11,6 @@ import (
 	"net/http"
 	"os"
 	"path/filepath"
-	"slices"
 	"sync"
 	"syscall"
 	"testing"
@@ -30,9 +29,6 @@ const mib = 1 << 20
 var binary string
 
 func TestMain(m *testing.M) { os.Exit(testbed.Build(m, &binary)) }
-
-// oneOfEachKind are the subjects that have their kind's name.
-var oneOfEachKind = slices.DeleteFunc(slices.Clone(subject.All), func(s subject.Subject) bool { return s.Name != string(s.Settings.Kind) })
 
 func create(b *testing.B, on *testbed.Process, name string, settings api.Settings) (path string) {
 	path, settings.Sleep = "/v1/memories/"+name, "off"
@@ -105,7 +101,7 @@ func BenchmarkDisk(b *testing.B) {
 
 // BenchmarkRecovery kills a server after each of many bulk requests, at ever different points of its snapshot cycle.
 func BenchmarkRecovery(b *testing.B) {
-	for _, s := range oneOfEachKind {
+	for _, s := range subject.OneOfEachKind {
 		b.Run(s.Name, func(b *testing.B) {
 			for b.Loop() {
 				dir := b.TempDir()
@@ -131,7 +127,7 @@ func BenchmarkManyMemories(b *testing.B) {
 		dir := b.TempDir()
 		on := testbed.Serve(b, binary, dir)
 		for i := range 1000 {
-			s := oneOfEachKind[i%len(oneOfEachKind)]
+			s := subject.OneOfEachKind[i%len(subject.OneOfEachKind)]
 			learn(b, on, create(b, on, fmt.Sprint(s.Name, i), s.Settings), subject.NDJSON(s.Records(uint64(i), 0, 100)))
 		}
 		peak := on.PeakMiB(b)

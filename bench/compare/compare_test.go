@@ -15,6 +15,7 @@ import (
 	"testing"
 	"time"
 
+	"github.com/basindb/basin/internal/subject"
 	"github.com/basindb/basin/internal/testbed"
 )
 
@@ -92,7 +93,7 @@ func TestEveryPartRunsWithoutPeers(t *testing.T) {
 	run.Targets()
 	run.Only = regexp.MustCompile("rules")
 	run.Features()
-	for line, want := range map[string]int{"| no peer |": 21, "| Echo, bare JSON echo |": len(kinds), " rows/s (": 4*len(interfaces) - 1} {
+	for line, want := range map[string]int{"| no peer |": 21, "| Echo, bare JSON echo |": len(subject.OneOfEachKind), " rows/s (": 4*len(interfaces) - 1} {
 		if got := strings.Count(out.String(), line); got != want {
 			t.Errorf("%q is printed %d times, want %d, in:\n%s", line, got, want, &out)
 		}

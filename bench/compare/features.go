@@ -49,7 +49,7 @@ func (r *Run) Features() {
 	small := r.scaled(smallRows)
 	r.heading("## Features", fmt.Sprintf("One client, by wall time, on %s generated rows. In brackets is the time or size as a multiple of that on %s rows.",
 		round(float64(growth*small)), round(float64(small))))
-	for _, s := range kinds {
+	for _, s := range subject.OneOfEachKind {
 		if !r.Only.MatchString(s.Name) {
 			continue
 		}

@@ -3,12 +3,10 @@
 package compare
 
 import (
-	"fmt"
 	"net"
 	"net/http"
 	"os"
 	"os/exec"
-	"regexp"
 	"strconv"
 	"strings"
 	"syscall"
@@ -91,16 +89,8 @@ func (p *process) time(work func()) cost {
 	return cost{time.Since(began), p.cpu() - before}
 }
 
-var peakPattern = regexp.MustCompile(`VmHWM:\s*(\d+)`)
-
-// peakMiB returns the highest RSS so far.
-func (p *process) peakMiB() float64 {
-	status, err := os.ReadFile(fmt.Sprintf("/proc/%d/status", p.cmd.Process.Pid))
-	testbed.Check(p.run, err)
-	kib, err := strconv.ParseFloat(string(peakPattern.FindSubmatch(status)[1]), 64)
-	testbed.Check(p.run, err)
-	return kib / 1024
-}
+// peakMiB returns the most RAM that the process has had.
+func (p *process) peakMiB() float64 { return testbed.PeakMiB(p.run, p.cmd.Process) }
 
 // server is a running basin serve.
 type server struct {

@@ -26,9 +26,6 @@ const (
 	seed = 2718
 )
 
-// kinds are the subjects that have their kind's name.
-var kinds = slices.DeleteFunc(slices.Clone(subject.All), func(s subject.Subject) bool { return s.Name != string(s.Settings.Kind) })
-
 // redis starts a Redis that syncs every write before it replies, on the same disk as Basin. It is nil without the peers.
 func (r *Run) redis() *process {
 	if r.Peers == "" {
@@ -70,7 +67,7 @@ func (r *Run) trained(s subject.Subject, n int) (basin server, path string, rows
 
 func (r *Run) appends() {
 	redis := r.redis()
-	for _, s := range kinds {
+	for _, s := range subject.OneOfEachKind {
 		basin, path, rows := r.trained(s, rounds*r.scaled(10_000))
 		var adds []message
 		for _, body := range rows {
@@ -88,7 +85,7 @@ func (r *Run) requests() {
 		r.Fatalf("%v: %s", err, log)
 	}
 	echo := r.start(func(port string) *exec.Cmd { return child(program, "127.0.0.1:"+port) })
-	for _, s := range kinds {
+	for _, s := range subject.OneOfEachKind {
 		basin, path, rows := r.trained(s, rounds*r.scaled(30_000))
 		t := target{"one-row recalls, 32 clients: " + s.Name, "Echo, bare JSON echo", 0.7, 0.9, true}
 		r.race(t, basin.process, posts(path+"/recall", rows), echo, posts("/", rows))

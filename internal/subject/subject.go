@@ -41,6 +41,9 @@ var All = []Subject{
 	{"pathways", api.Settings{Kind: api.KindPathways, Side: 8}, 1200, alerts},
 }
 
+// OneOfEachKind are the subjects that have their kind's name.
+var OneOfEachKind = slices.DeleteFunc(slices.Clone(All), func(s Subject) bool { return s.Name != string(s.Settings.Kind) })
+
 // Kind returns the subject's kind.
 func (s Subject) Kind() memory.Kind {
 	return Kinds[slices.IndexFunc(Kinds, func(k memory.Kind) bool { return k.Name == s.Settings.Kind })]

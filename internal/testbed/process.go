@@ -76,19 +76,22 @@ func (p *Process) Stop() error {
 }
 
 // PeakMiB returns the most RAM that the server has had.
-func (p *Process) PeakMiB(t testing.TB) float64 {
-	peak := PeakMiB(p.cmd.Process)
-	if peak == 0 {
-		t.Fatal("the server has ended")
+func (p *Process) PeakMiB(t testing.TB) float64 { return PeakMiB(t, p.cmd.Process) }
+
+// PeakMiB returns the most RAM that a running process has had, as Linux counts it.
+func PeakMiB(t testing.TB, process *os.Process) float64 {
+	peak, running := PeakMiBIfRunning(process)
+	if !running {
+		t.Fatal("the process has ended, so its RAM cannot be read")
 	}
 	return peak
 }
 
-// PeakMiB returns the most RAM that a process has had, as Linux counts it, or 0 if it has ended.
-func PeakMiB(process *os.Process) float64 {
+// PeakMiBIfRunning is PeakMiB for a process that may have ended.
+func PeakMiBIfRunning(process *os.Process) (mibs float64, running bool) {
 	status, _ := os.ReadFile(fmt.Sprintf("/proc/%d/status", process.Pid))
 	_, peak, _ := strings.Cut(string(status), "VmHWM:")
 	var kib float64
-	_, _ = fmt.Sscan(peak, &kib)
-	return kib / 1024
+	_, err := fmt.Sscan(peak, &kib)
+	return kib / 1024, err == nil
 }
