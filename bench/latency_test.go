@@ -4,7 +4,6 @@ package bench
 
 import (
 	"fmt"
-	"math"
 	"net/http"
 	"slices"
 	"sync"
@@ -54,9 +53,9 @@ func p99(times []float64) float64 { return slices.Sorted(slices.Values(times))[l
 // BenchmarkRecallLatency times the recalls of a full memory that, round after round, learns new rows in bulk, sleeps on
 // them, and rests for as long. Its twin in another server then does the same, to show what the machine alone adds.
 func BenchmarkRecallLatency(b *testing.B) {
-	const fullRows, rounds, roundRows, manyClients = 50_000, 20, 10_000, 32
+	const fullRows, rounds, roundRows = 50_000, 20, 10_000
 	for _, s := range subject.OneOfEachKind {
-		for _, clients := range []int{1, 4, manyClients} {
+		for _, clients := range []int{1, 4, 32} {
 			b.Run(fmt.Sprintf("%s/%d-at-once", s.Name, clients), func(b *testing.B) {
 				on, twin := testbed.Serve(b, binary, b.TempDir()), testbed.Serve(b, binary, b.TempDir())
 				ask := askers{on: on, cue: subject.NDJSON(s.Records(2, 200, 201)), clients: clients}
@@ -82,12 +81,11 @@ func BenchmarkRecallLatency(b *testing.B) {
 					}
 					b.ReportMetric(p99(resting), "ms-p99-at-rest")
 					b.ReportMetric(p99(beside), "ms-p99-in-twin's-sleep")
-					bound := 3 * p99(resting)
-					if clients < manyClients {
-						bound = math.Inf(1) // only reported: it is mostly the wait for a core, as the twin shows
-					}
-					atMost(b, p99(sleeping), bound, "ms-p99-in-sleep")
+					atMost(b, p99(sleeping), 3*p99(resting), "ms-p99-in-sleep")
 					atMost(b, p99(learning), 50, "ms-p99-in-bulk-learn")
+					if b.Failed() { // metrics are printed only for a pass
+						b.Logf("p99 is %.3g ms at rest, %.3g in the twin's sleep and %.3g in a bulk learn", p99(resting), p99(beside), p99(learning))
+					}
 				}
 			})
 		}
