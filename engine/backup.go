@@ -66,7 +66,7 @@ func (m *Memory) snapshotBetweenRequests() ([]byte, error) {
 	if m.damage != nil {
 		return nil, m.damaged()
 	}
-	return m.snapshot()
+	return m.snapshot(nil)
 }
 
 // ErrBadBackup means that a file is not a backup, or not the whole of one.
@@ -120,7 +120,7 @@ func Restore(backup io.Reader, dir string) (memories int, err error) {
 				err = store.SetHistory(id, stored.History)
 			}
 			if err == nil {
-				err = store.SaveSnapshot(id, 0, stored.Snapshot)
+				err = store.SaveSnapshot(id, 0, stored.Snapshot, nil)
 			}
 			memories++
 			return err

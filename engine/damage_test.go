@@ -17,6 +17,7 @@ import (
 	"github.com/basindb/basin/api"
 	"github.com/basindb/basin/engine"
 	"github.com/basindb/basin/internal/memtest"
+	"github.com/basindb/basin/internal/pace"
 	"github.com/basindb/basin/internal/testbed"
 	"github.com/basindb/basin/memory"
 	"github.com/basindb/basin/migrations"
@@ -234,7 +235,7 @@ func TestRepairLeavesSoundDataThatItCannotLoad(t *testing.T) {
 
 type unrestorable struct{ ledger }
 
-func (*unrestorable) Restore(*row.Schema, []byte) error { return testbed.ErrInjected }
+func (*unrestorable) Restore(*row.Schema, []byte, pace.Pace) error { return testbed.ErrInjected }
 
 func TestASleepKeepsTheJournalIfItsSnapshotDoesNotLoad(t *testing.T) {
 	unable := plainLedger

@@ -23,6 +23,7 @@ import (
 	"golang.org/x/sync/errgroup"
 
 	"github.com/basindb/basin/api"
+	"github.com/basindb/basin/internal/pace"
 	"github.com/basindb/basin/memory"
 	"github.com/basindb/basin/storage"
 )
@@ -48,7 +49,7 @@ type Store interface {
 	Redefine(id storage.ID, definition []byte) error
 	Drop(storage.ID) error
 	Snapshot(storage.ID) (snapshot []byte, position uint64, err error)
-	SaveSnapshot(id storage.ID, position uint64, snapshot []byte) error
+	SaveSnapshot(id storage.ID, position uint64, snapshot []byte, p pace.Pace) error
 	History(storage.ID) []byte
 	Keys() []byte
 	Reclaim() (storage.Moved, error)
@@ -58,6 +59,9 @@ type Store interface {
 type Engine struct {
 	// Learned and Recalled count the rows of requests since the start.
 	Learned, Recalled atomic.Int64
+
+	opened     time.Time
+	askedUntil atomic.Int64 // the uptime up to which more recalls are expected
 
 	store Store
 	kinds []memory.Kind
@@ -95,7 +99,7 @@ func Open(store Store, kinds []memory.Kind, log *slog.Logger) (*Engine, error) {
 }
 
 func load(store Store, kinds []memory.Kind, log *slog.Logger) (*Engine, error) {
-	e := &Engine{store: store, kinds: kinds, log: log, memories: map[string]*Memory{}, litter: make(chan struct{}, 1), stop: make(chan struct{})}
+	e := &Engine{opened: time.Now(), store: store, kinds: kinds, log: log, memories: map[string]*Memory{}, litter: make(chan struct{}, 1), stop: make(chan struct{})}
 	for id, stored := range store.Definitions() {
 		var d definition
 		if _, err := memory.Decode(stored, &d); err != nil {

@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"github.com/basindb/basin/api"
+	"github.com/basindb/basin/internal/pace"
 	"github.com/basindb/basin/memory"
 	"github.com/basindb/basin/row"
 	"github.com/basindb/basin/storage"
@@ -56,14 +57,14 @@ func (m *Memory) journal(entries ...[]byte) error {
 }
 
 // prepare works out what an entry other than a learn does, while recalls go on.
-func (m *Memory) prepare(e entry) (swap memory.Swap, counts memory.Counts, err error) {
+func (m *Memory) prepare(e entry, p pace.Pace) (swap memory.Swap, counts memory.Counts, err error) {
 	defer m.unsaved.clock(time.Now())
 	err = m.guard(func() (err error) {
 		commander, takesCommands := m.state.(memory.Commander)
 		switch {
 		case e.Op == opSleep:
 			var wake memory.Swap
-			wake, counts = m.state.Sleep()
+			wake, counts = m.state.Sleep(p)
 			swap = func() {
 				wake()
 				m.rowsSlept = m.rows
@@ -81,11 +82,11 @@ func (m *Memory) prepare(e entry) (swap memory.Swap, counts memory.Counts, err e
 }
 
 // enact prepares an entry, journals it once that has succeeded, and swaps it in. The caller has the turn.
-func (m *Memory) enact(e entry) (memory.Counts, error) {
+func (m *Memory) enact(e entry, p pace.Pace) (memory.Counts, error) {
 	if err := m.writable(); err != nil {
 		return nil, err
 	}
-	swap, counts, err := m.prepare(e)
+	swap, counts, err := m.prepare(e, p)
 	if err != nil {
 		return nil, err
 	}
@@ -118,7 +119,7 @@ func (m *Memory) replay(data []byte) error {
 		}
 		return m.learn(batch, e.Receipt, nil)
 	}
-	swap, _, err := m.prepare(e)
+	swap, _, err := m.prepare(e, nil)
 	if _, refused := errors.AsType[*api.Problem](err); refused && e.Op == opCommand {
 		swap, err = func() {}, nil // a later version may have no attractor by the id that an earlier one named
 	}
@@ -135,7 +136,7 @@ func (m *Memory) replay(data []byte) error {
 func (m *Memory) Command(command []byte) error {
 	m.turn.Lock()
 	defer m.turn.Unlock()
-	if _, err := m.enact(entry{Op: opCommand, Command: command}); err != nil {
+	if _, err := m.enact(entry{Op: opCommand, Command: command}, nil); err != nil {
 		return err
 	}
 	m.tryCheckpoint() // so that what a user has named never depends on a replay
@@ -143,17 +144,17 @@ func (m *Memory) Command(command []byte) error {
 }
 
 // Sleep consolidates the memory, takes a snapshot and trims the journal. It fills in what the report says of the
-// memory itself. Only this memory's writes wait for it.
+// memory itself. It gives way to recalls, and only this memory's writes wait for it.
 func (m *Memory) Sleep(report *api.SleepReport) (err error) {
 	m.turn.Lock()
 	defer m.turn.Unlock()
-	before := m.Describe()
+	before, p := m.Describe(), pace.GivingWay(m.mayRest)
 	report.Rows, report.Before, report.After = before.Rows, before.Size, before.Size
-	if report.Changes, err = m.enact(entry{Op: opSleep}); err != nil {
+	if report.Changes, err = m.enact(entry{Op: opSleep}, p); err != nil {
 		return err
 	}
 	report.After = m.Describe().Size
-	if err := m.checkpointIf(m.loads); err != nil {
+	if err := m.checkpointIf(m.loads, p); err != nil {
 		return m.engine.storeProblem(err)
 	}
 	return nil

@@ -13,6 +13,7 @@ import (
 	"github.com/basindb/basin/api"
 	"github.com/basindb/basin/engine"
 	"github.com/basindb/basin/internal/memtest"
+	"github.com/basindb/basin/internal/pace"
 	"github.com/basindb/basin/internal/testbed"
 	"github.com/basindb/basin/memory"
 	"github.com/basindb/basin/row"
@@ -58,7 +59,7 @@ func (l *ledger) Nap() memory.Swap {
 	return func() {}
 }
 
-func (l *ledger) Sleep() (memory.Swap, memory.Counts) {
+func (l *ledger) Sleep(pace.Pace) (memory.Swap, memory.Counts) {
 	l.pause()
 	return func() { l.numbers = append(l.numbers, sleepMark) }, nil
 }
@@ -70,7 +71,7 @@ func (l *ledger) Answer(out *jsontext.Encoder, _ string, cue row.Row) error {
 	return out.WriteToken(jsontext.Int(int64(len(l.numbers))))
 }
 
-func (l *ledger) Restore(_ *row.Schema, snapshot []byte) error {
+func (l *ledger) Restore(_ *row.Schema, snapshot []byte, _ pace.Pace) error {
 	_, err := memory.Decode(snapshot, &l.numbers)
 	return err
 }
@@ -78,8 +79,8 @@ func (l *ledger) Restore(_ *row.Schema, snapshot []byte) error {
 func (l *ledger) Configure(api.Settings, *row.Schema) memory.Swap    { return func() {} }
 func (l *ledger) Recaller(*row.Schema, memory.Query) memory.Recaller { return l }
 func (l *ledger) Describe() memory.Description                       { return memory.Description{} }
-func (l *ledger) Snapshot(w io.Writer) error                         { return memory.Encode(w, l.numbers) }
-func (l *ledger) Digest(w io.Writer) error                           { return l.Snapshot(w) }
+func (l *ledger) Snapshot(w io.Writer, _ pace.Pace) error            { return memory.Encode(w, l.numbers) }
+func (l *ledger) Digest(w io.Writer) error                           { return l.Snapshot(w, nil) }
 
 var plainLedger = ledgerKind(func() {})
 

@@ -29,11 +29,12 @@ type Memory struct {
 	scrubOwed  atomic.Bool
 
 	// turn is held by the one goroutine that may change the memory, from its check to its last swap.
-	turn     sync.Mutex
-	position uint64 // of the last entry applied
-	saved    uint64 // the position that the snapshot covers
-	unsaved  backlog
-	refusal  *api.Problem // why writes are over: deleted, closed, or in doubt after a failed commit
+	turn          turn
+	position      uint64 // of the last entry applied
+	saved         uint64 // the position that the snapshot covers
+	snapshotBytes int    // of the last one made or read
+	unsaved       backlog
+	refusal       *api.Problem // why writes are over: deleted, closed, or in doubt after a failed commit
 
 	// mu is held, besides turn, for the moments in which these change. Either lock allows reading them.
 	mu          sync.RWMutex

@@ -35,7 +35,7 @@ func (m *Memory) Recall(ctx context.Context, body row.Body, question Question) (
 	if err != nil {
 		return nil, nil, err
 	}
-	m.engine.Recalled.Add(int64(cues.Len()))
+	m.engine.noteRecall(cues.Len())
 	r := &recall{memory: m, cues: cues, question: question, shares: make([]Answers, (cues.Len()+shareRows-1)/shareRows)}
 	if len(r.shares) <= 1 || m.sequential {
 		err = r.work(ctx)

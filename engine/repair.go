@@ -63,7 +63,7 @@ func (m *Memory) remains() (good *Memory, beyond bool) {
 		err = good.restore(&m.position) // the bad entry may have been half applied, so start again and stop short of it
 	case errors.Is(m.damage, storage.ErrCorrupt):
 		good.definition.Settings = *cmp.Or(m.definition.Latest, &m.definition.Settings)
-		err = good.adopt(nil)
+		err = good.adopt(nil, nil)
 	default:
 		err = m.damage
 	}

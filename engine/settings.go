@@ -111,7 +111,7 @@ func (m *Memory) Change(change api.SettingsChange) error {
 	if change.HalfLife != nil {
 		settings.HalfLife = *change.HalfLife
 	}
-	if _, err := m.enact(entry{Op: opChange, Settings: &settings, At: time.Now().UTC()}); err != nil {
+	if _, err := m.enact(entry{Op: opChange, Settings: &settings, At: time.Now().UTC()}, nil); err != nil {
 		return err
 	}
 	d := m.definition

@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"github.com/basindb/basin/api"
+	"github.com/basindb/basin/internal/pace"
 	"github.com/basindb/basin/memory"
 	"github.com/basindb/basin/row"
 )
@@ -17,6 +18,8 @@ const (
 	maxReplay = 1400 * time.Millisecond
 	// maxJournalBytes bounds a memory's journal, whether or not it ever sleeps.
 	maxJournalBytes = 32 << 20
+	// A snapshot is given room for one part in so many more than the last, since outgrowing that copies it.
+	snapshotSlack = 8
 )
 
 // backlog is what a replay would have to go through.
@@ -40,27 +43,31 @@ type snapshotHead struct {
 }
 
 // snapshot encodes the memory. The caller has the turn, so recalls go on.
-func (m *Memory) snapshot() ([]byte, error) {
+func (m *Memory) snapshot(p pace.Pace) ([]byte, error) {
 	snapshot := bytes.NewBuffer(encode(snapshotHead{m.settings, m.scheduledAt, m.schema.Known, m.rows, m.rowsSlept, m.receipts.bytes()}))
-	err := m.guard(func() error { return m.state.Snapshot(snapshot) })
+	snapshot.Grow(m.snapshotBytes + m.snapshotBytes/snapshotSlack)
+	err := m.guard(func() error { return m.state.Snapshot(snapshot, p) })
+	m.snapshotBytes = snapshot.Len()
 	return snapshot.Bytes(), err
 }
 
 // checkpoint saves a snapshot and trims the journal that it covers. The caller has the turn.
-func (m *Memory) checkpoint() error { return m.checkpointIf(func([]byte) error { return nil }) }
-
-// loads says whether a snapshot can be made a memory again. That takes too long to ask of every one.
-func (m *Memory) loads(snapshot []byte) error {
-	return m.engine.newMemory(m.id, m.definition).adopt(snapshot)
+func (m *Memory) checkpoint() error {
+	return m.checkpointIf(func([]byte, pace.Pace) error { return nil }, nil)
 }
 
-func (m *Memory) checkpointIf(sound func(snapshot []byte) error) error {
-	snapshot, err := m.snapshot()
+// loads says whether a snapshot can be made a memory again. That takes too long to ask of every one.
+func (m *Memory) loads(snapshot []byte, p pace.Pace) error {
+	return m.engine.newMemory(m.id, m.definition).adopt(snapshot, p)
+}
+
+func (m *Memory) checkpointIf(sound func(snapshot []byte, p pace.Pace) error, p pace.Pace) error {
+	snapshot, err := m.snapshot(p)
 	if err == nil {
-		err = sound(snapshot)
+		err = sound(snapshot, p)
 	}
 	if err == nil {
-		err = m.engine.store.SaveSnapshot(m.id, m.position, snapshot)
+		err = m.engine.store.SaveSnapshot(m.id, m.position, snapshot, p)
 	}
 	if err == nil {
 		m.saved, m.unsaved = m.position, backlog{}
@@ -89,7 +96,7 @@ var errFarEnough = errors.New("far enough")
 func (m *Memory) restore(last *uint64) error {
 	snapshot, position, err := m.engine.store.Snapshot(m.id)
 	if err == nil {
-		err = m.adopt(snapshot)
+		err = m.adopt(snapshot, nil)
 	}
 	if err != nil {
 		return fmt.Errorf("%w: %w", errSnapshotLost, err)
@@ -110,7 +117,7 @@ func (m *Memory) restore(last *uint64) error {
 var errSnapshotLost = errors.New("reading the snapshot")
 
 // adopt makes the memory what a snapshot holds, or empty if that is nil. Nobody else uses the memory yet.
-func (m *Memory) adopt(snapshot []byte) (err error) {
+func (m *Memory) adopt(snapshot []byte, p pace.Pace) (err error) {
 	head := snapshotHead{Settings: m.definition.Settings}
 	var content []byte
 	if snapshot != nil {
@@ -126,10 +133,11 @@ func (m *Memory) adopt(snapshot []byte) (err error) {
 	m.settings, m.sequential, m.schema = plan.Settings, plan.Sequential, row.NewSchema(plan.Rules, head.Known)
 	m.scheduledAt, m.rows, m.rowsSlept = cmp.Or(head.ScheduledAt, m.definition.CreatedAt), head.Rows, head.RowsSlept
 	m.receipts.add(head.Receipts)
+	m.snapshotBytes = len(snapshot)
 	return m.guard(func() error {
 		if m.state = kind.New(plan.Settings); snapshot == nil {
 			return nil
 		}
-		return m.state.Restore(m.schema, content)
+		return m.state.Restore(m.schema, content, p)
 	})
 }

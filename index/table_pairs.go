@@ -1,12 +1,16 @@
 package index
 
-import "iter"
+import (
+	"iter"
+
+	"github.com/basindb/basin/internal/pace"
+)
 
 // trialSearches are made to see whether searches in a table skip enough blocks to pay.
 const trialSearches = 8
 
 // NearestToEach yields every row with what Nearest gives for its point. The points must be those of the table's rows.
-func (s *Search) NearestToEach(t *Table, points [][]float32, k int) iter.Seq2[int32, []Neighbour] {
+func (s *Search) NearestToEach(t *Table, points [][]float32, k int, p pace.Pace) iter.Seq2[int32, []Neighbour] {
 	return func(yield func(int32, []Neighbour) bool) {
 		rows := t.Rows() // block by block, so that the blocks near them stay in the cache
 		nearest := func(row int32) []Neighbour {
@@ -20,11 +24,12 @@ func (s *Search) NearestToEach(t *Table, points [][]float32, k int) iter.Seq2[in
 				opened += len(s.keys)
 			}
 			if 2*opened > trialSearches*len(t.balls) { // measuring each pair once is like opening half the blocks
-				pairs := t.allPairs(points)
+				pairs := t.allPairs(points, p)
 				nearest = func(row int32) []Neighbour { return s.choose(pairs[int(row)*len(t.balls):], k) }
 			}
 		}
 		for _, row := range rows {
+			p.Step()
 			if !yield(row, nearest(row)) {
 				return
 			}
@@ -34,7 +39,7 @@ func (s *Search) NearestToEach(t *Table, points [][]float32, k int) iter.Seq2[in
 
 // allPairs returns, row after row, the distances to each block. It measures a pair once, and a block against a whole
 // block of cues while it is in the cache.
-func (t *Table) allPairs(points [][]float32) [][Lanes]float32 {
+func (t *Table) allPairs(points [][]float32, p pace.Pace) [][Lanes]float32 {
 	blocks := len(t.balls)
 	pairs := make([][Lanes]float32, t.Len()*blocks)
 	var cues [Lanes][]Cell
@@ -45,6 +50,7 @@ func (t *Table) allPairs(points [][]float32) [][Lanes]float32 {
 			cues[lane] = wholeCue(points[row], cues[lane])
 		}
 		for b := a; b < blocks; b++ {
+			p.Step()
 			other := &t.balls[b]
 			for lane, row := range rows {
 				distances := &pairs[int(row)*blocks+b]

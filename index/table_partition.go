@@ -3,6 +3,8 @@ package index
 import (
 	"math"
 	"slices"
+
+	"github.com/basindb/basin/internal/pace"
 )
 
 const (
@@ -15,11 +17,11 @@ const (
 )
 
 // Partition shares points among compact blocks of up to Lanes rows, and returns the rows of each.
-func Partition(points [][]float32) [][]int32 {
+func Partition(points [][]float32, pace pace.Pace) [][]int32 {
 	if len(points) == 0 {
 		return nil
 	}
-	p := partition{points: points, spare: MaxPartBlocks, beyond: make([]float32, len(points[0])), order: make([]uint64, len(points))}
+	p := partition{points: points, pace: pace, spare: MaxPartBlocks, beyond: make([]float32, len(points[0])), order: make([]uint64, len(points))}
 	rows := make([]int32, len(points))
 	for i := range rows {
 		rows[i] = int32(i)
@@ -30,6 +32,7 @@ func Partition(points [][]float32) [][]int32 {
 
 type partition struct {
 	points [][]float32
+	pace   pace.Pace
 	blocks [][]int32
 	spare  int // cuts that may still leave a block part empty
 	beyond []float32
@@ -41,6 +44,7 @@ func (p *partition) split(rows []int32) {
 		p.blocks = append(p.blocks, rows)
 		return
 	}
+	p.pace.Step()
 	// The distance from a point beyond one end orders the rows nearly as a projection would, and is never negative.
 	end := p.end(rows)
 	order := p.order[:len(rows)]

@@ -36,7 +36,7 @@ func cueOf(point []float32) (cue []Cell) {
 
 func tableOf(points [][]float32, biases []float32) *Table {
 	table, blocks := NewTable(len(points[0])), make([]int, len(points))
-	for _, rows := range Partition(points) {
+	for _, rows := range Partition(points, nil) {
 		block := table.AddBlock(points[rows[0]], 0)
 		for _, row := range rows {
 			blocks[row] = block
@@ -192,7 +192,7 @@ func TestNearestToEachIsNearest(t *testing.T) {
 	for _, points := range [][][]float32{clumps(r, n, dimensions), shapeless} {
 		var each, one Search
 		table, rows := tableOf(points, biases), 0
-		for row, got := range each.NearestToEach(table, points, k) {
+		for row, got := range each.NearestToEach(table, points, k, nil) {
 			if want := one.Nearest(table, cueOf(points[row]), k); !slices.Equal(got, want) {
 				t.Fatalf("row %d: got %v, want %v", row, got, want)
 			}

@@ -174,7 +174,7 @@ func TestAskingAndDroppedSwapsChangeNothing(t *testing.T) {
 			asked.Learn(rows)
 			left.Learn(rows)
 			first := asked.Recall(cues(s, 1))
-			asked.Memory.Sleep()
+			asked.Memory.Sleep(nil)
 			asked.Memory.Configure(s.Settings, asked.Schema)
 			asked.Memory.Describe()
 			if again := asked.Recall(cues(s, 1)); fmt.Sprint(first) != fmt.Sprint(again) {
@@ -182,6 +182,28 @@ func TestAskingAndDroppedSwapsChangeNothing(t *testing.T) {
 			}
 		}
 		if asked.Digest() != left.Digest() {
+			t.Error("the digest changed")
+		}
+	})
+}
+
+func TestLongWorkGoesInStepsThatChangeNothing(t *testing.T) {
+	const fewestSteps = 50
+	forEachSubject(t, func(t *testing.T, s subject.Subject) {
+		paced, plain, steps := drive(t, s), drive(t, s), 0
+		paced.Pace = func() { steps++ }
+		for _, d := range []*memtest.Driver[jsontext.Value]{paced, plain} {
+			d.Learn(subject.NDJSON(s.Records(1, 0, 400)))
+			d.Sleep()
+		}
+		if steps < fewestSteps && s.Settings.Kind != api.KindPathways { // whose sleep is brief
+			t.Errorf("the sleep had %d steps", steps)
+		}
+		steps = 0
+		if paced.Restart(); steps < fewestSteps {
+			t.Errorf("the snapshot and its restore had %d steps", steps)
+		}
+		if paced.Digest() != plain.Digest() {
 			t.Error("the digest changed")
 		}
 	})
@@ -222,12 +244,12 @@ func TestANonsensicalSnapshotIsAnError(t *testing.T) {
 		d := drive(t, s)
 		d.Learn(subject.NDJSON(s.Records(1, 0, 50)))
 		var snapshot bytes.Buffer
-		testbed.Check(t, d.Memory.Snapshot(&snapshot))
+		testbed.Check(t, d.Memory.Snapshot(&snapshot, nil))
 		plan, err := s.Kind().Plan(s.Settings)
 		testbed.Check(t, err)
 		const emptyMap = 0xa0
 		for _, bad := range [][]byte{snapshot.Bytes()[:snapshot.Len()/2], {emptyMap}} {
-			if s.Kind().New(plan.Settings).Restore(d.Schema, bad) == nil {
+			if s.Kind().New(plan.Settings).Restore(d.Schema, bad, nil) == nil {
 				t.Errorf("%d bytes were taken for a snapshot", len(bad))
 			}
 		}

@@ -5,10 +5,12 @@
 // Learn and to swaps, in order; a memory restored from a snapshot goes on exactly as the original would.
 //
 // The engine's duties are these:
-//  1. It calls Learn, Restore and swaps alone, under a write lock. They must be brief.
+//  1. It calls Learn and swaps alone, under a write lock, so they must be brief. It calls Restore before all else.
 //  2. It may run all other methods, and any number of recallers, at the same time, so these change nothing.
 //  3. It makes no change between a call that returns a Swap and that swap. It may drop any swap but a nap's.
 //  4. When Learn reports that a nap is due, it naps before the next row.
+//
+// A method that is given a Pace tells it of each step of its long loops. That never changes its result.
 package memory
 
 import (
@@ -17,6 +19,7 @@ import (
 	"github.com/go-json-experiment/json/jsontext"
 
 	"github.com/basindb/basin/api"
+	"github.com/basindb/basin/internal/pace"
 	"github.com/basindb/basin/row"
 )
 
@@ -50,7 +53,7 @@ type Memory interface {
 	// Nap does the upkeep that Learn asked for.
 	Nap() Swap
 	// Sleep consolidates, and counts what it pruned, trimmed and merged.
-	Sleep() (Swap, Counts)
+	Sleep(pace.Pace) (Swap, Counts)
 	// Configure takes up a changed half-life, and drops the fields whose type has become row.Ignore.
 	Configure(api.Settings, *row.Schema) Swap
 
@@ -59,10 +62,10 @@ type Memory interface {
 	// Describe sums the memory up, quickly.
 	Describe() Description
 
-	// Snapshot writes the content, but not the indexes over it, with Encode and under a version number.
-	Snapshot(io.Writer) error
+	// Snapshot writes the content, but not the indexes over it, with EncodeWithLists and under a version number.
+	Snapshot(io.Writer, pace.Pace) error
 	// Restore fills a new memory from a snapshot. It does not keep the slice.
-	Restore(*row.Schema, []byte) error
+	Restore(*row.Schema, []byte, pace.Pace) error
 	// Digest writes the learned state, leaving out spellings and names, for the engine to hash.
 	Digest(io.Writer) error
 }

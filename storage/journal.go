@@ -32,7 +32,7 @@ type commit struct {
 func (s *Store) Append(id ID, first uint64, entries [][]byte) error {
 	var c commit
 	for i, entry := range entries {
-		c.parts, c.bytes = append(c.parts, split(address{id, first + uint64(i)}, entry)...), c.bytes+len(entry)
+		c.parts, c.bytes = append(c.parts, split(address{id, first + uint64(i)}, entry, nil)...), c.bytes+len(entry)
 	}
 	if s.commits.Do(&c); c.err == nil {
 		s.reached(id, first+uint64(len(entries))-1)

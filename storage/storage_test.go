@@ -96,7 +96,7 @@ func TestAGroupTooLargeForOneTransactionIsSplit(t *testing.T) {
 	for i := range group {
 		group[i] = &commit{}
 		for position, entry := range entries {
-			group[i].parts = append(group[i].parts, split(address{ID(100 + i), uint64(position + 1)}, entry)...)
+			group[i].parts = append(group[i].parts, split(address{ID(100 + i), uint64(position + 1)}, entry, nil)...)
 		}
 	}
 	f.commit(group)
@@ -134,7 +134,7 @@ func TestWritesGoOnThroughReclaims(t *testing.T) {
 func TestSpaceComesBack(t *testing.T) {
 	f, block := newFixture(t), noise(6<<20)
 	for cycle := range uint64(4) {
-		check(t, errors.Join(f.Append(f.id, cycle+1, [][]byte{block}), f.SaveSnapshot(f.id, cycle+1, block), f.Trim(f.id, cycle+1)))
+		check(t, errors.Join(f.Append(f.id, cycle+1, [][]byte{block}), f.SaveSnapshot(f.id, cycle+1, block, nil), f.Trim(f.id, cycle+1)))
 		_, err := f.Reclaim()
 		if check(t, err); f.Allocated() > 7<<20 {
 			t.Fatalf("cycle %d: %d bytes on disk for %d", cycle, f.Allocated(), len(block))
@@ -148,7 +148,7 @@ func TestSpaceComesBack(t *testing.T) {
 func TestADroppedMemoryLeavesNoBytesEvenAfterARestart(t *testing.T) {
 	f, secret := newFixture(t), []byte("0123-secret-4567")
 	kept, large := f.define(), slices.Concat(secret, noise(2000))
-	check(t, errors.Join(f.Append(kept, 1, [][]byte{noise(1 << 20)}), f.Append(f.id, 1, [][]byte{secret, large}), f.SaveSnapshot(f.id, 2, large)))
+	check(t, errors.Join(f.Append(kept, 1, [][]byte{noise(1 << 20)}), f.Append(f.id, 1, [][]byte{secret, large}), f.SaveSnapshot(f.id, 2, large, nil)))
 	check(t, errors.Join(f.Drop(f.id), f.Close()))
 	f.open()
 	_, err := f.Reclaim()

@@ -11,6 +11,8 @@ import (
 	"sync/atomic"
 
 	"github.com/dgraph-io/badger/v4"
+
+	"github.com/basindb/basin/internal/pace"
 )
 
 // partBytes is the most that one record holds. It keeps records under the 1 MiB that a message broker would carry.
@@ -38,11 +40,12 @@ func addressOf(key []byte) address {
 }
 
 // split cuts a blob into sealed records.
-func split(at address, blob []byte) (parts []*badger.Entry) {
+func split(at address, blob []byte, p pace.Pace) (parts []*badger.Entry) {
 	count := binary.BigEndian.AppendUint32(nil, uint32((len(blob)+partBytes-1)/partBytes))
 	for part := range slices.Chunk(blob, partBytes) {
 		key := at.key(len(parts))
 		parts = append(parts, badger.NewEntry(key, seal(key, count, part)))
+		p.Step()
 	}
 	return parts
 }

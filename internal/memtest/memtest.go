@@ -10,6 +10,7 @@ import (
 	"github.com/go-json-experiment/json"
 
 	"github.com/basindb/basin/api"
+	"github.com/basindb/basin/internal/pace"
 	"github.com/basindb/basin/memory"
 	"github.com/basindb/basin/row"
 )
@@ -19,6 +20,7 @@ type Driver[A any] struct {
 	Memory memory.Memory
 	Schema *row.Schema
 	Query  memory.Query // for the answers to come
+	Pace   pace.Pace    // of sleeps and restarts
 
 	t        testing.TB
 	kind     memory.Kind
@@ -103,7 +105,7 @@ func (d *Driver[A]) run(body row.Body, learn, answer bool) (answers []A) {
 
 // Sleep consolidates the memory.
 func (d *Driver[A]) Sleep() memory.Counts {
-	swap, counts := d.Memory.Sleep()
+	swap, counts := d.Memory.Sleep(d.Pace)
 	swap()
 	return counts
 }
@@ -124,9 +126,9 @@ func (d *Driver[A]) Configure(settings api.Settings) {
 func (d *Driver[A]) Restart() int {
 	d.t.Helper()
 	var snapshot bytes.Buffer
-	d.check(d.Memory.Snapshot(&snapshot))
+	d.check(d.Memory.Snapshot(&snapshot, d.Pace))
 	d.Memory = d.kind.New(d.settings)
-	d.check(d.Memory.Restore(d.Schema, snapshot.Bytes()))
+	d.check(d.Memory.Restore(d.Schema, snapshot.Bytes(), d.Pace))
 	return snapshot.Len()
 }
 

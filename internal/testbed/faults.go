@@ -4,6 +4,7 @@ import (
 	"errors"
 	"sync/atomic"
 
+	"github.com/basindb/basin/internal/pace"
 	"github.com/basindb/basin/storage"
 )
 
@@ -54,8 +55,8 @@ func (f *Faults) Drop(id storage.ID) error {
 }
 
 // SaveSnapshot is the store's, intercepted.
-func (f *Faults) SaveSnapshot(id storage.ID, position uint64, snapshot []byte) error {
-	return f.through("SaveSnapshot", func() error { return f.Store.SaveSnapshot(id, position, snapshot) })
+func (f *Faults) SaveSnapshot(id storage.ID, position uint64, snapshot []byte, p pace.Pace) error {
+	return f.through("SaveSnapshot", func() error { return f.Store.SaveSnapshot(id, position, snapshot, p) })
 }
 
 // Reclaim is the store's, intercepted.

@@ -44,6 +44,7 @@ func newTree(count weight, children []tally) tree {
 // sifted returns a copy that has passed the sieve, without the children that are seen fewer than rare times and
 // are a small part of the whole. It uses the spare slice.
 func (t *tree) sifted(s sieve, rare uint64, spare *[]tally) tree {
+	s.pace.Step()
 	kept, count := slices.Grow((*spare)[:0], int(t.size)), s.fade(t.count)
 	for _, old := range t.children.hashed() {
 		child := tally{item: s.items[old.item], count: s.fade(old.count)}

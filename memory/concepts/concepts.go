@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/basindb/basin/api"
+	"github.com/basindb/basin/internal/pace"
 	"github.com/basindb/basin/memory"
 )
 
@@ -125,8 +126,8 @@ func (cs *concepts) learn(m *matcher, b bag) {
 }
 
 // formConcepts finds the concepts in the groups, whose items are all below the given bound.
-func formConcepts(gs *groups, items int) concepts {
-	f := newFormation(gs, items)
+func formConcepts(gs *groups, items int, p pace.Pace) concepts {
+	f := newFormation(gs, items, p)
 	cs := concepts{holding: make([][]uint32, items)} // the founders touch most items
 	for pass := range conceptPasses {
 		before := cs.list
@@ -145,6 +146,7 @@ type formation struct {
 	tallies []weight // by item; all zero between calls
 	tallied []item
 	matcher matcher
+	pace    pace.Pace
 }
 
 // member is a group in a formation.
@@ -156,7 +158,7 @@ type member struct {
 
 const noMember = -1
 
-func newFormation(gs *groups, items int) *formation {
+func newFormation(gs *groups, items int, p pace.Pace) *formation {
 	order, parts := make([]uint64, 0, len(gs.list)), 0
 	for id := range gs.list {
 		if g := &gs.list[id]; len(g.parts) >= minConceptParts {
@@ -164,8 +166,9 @@ func newFormation(gs *groups, items int) *formation {
 		}
 	}
 	slices.Sort(order)
-	f := &formation{members: make([]member, 0, len(order)), parts: make(bag, 0, parts), tallies: make([]weight, items)}
+	f := &formation{members: make([]member, 0, len(order)), parts: make(bag, 0, parts), tallies: make([]weight, items), pace: p}
 	for _, key := range slices.Backward(order) {
+		p.Step()
 		g, from := &gs.list[uint32(key)], len(f.parts)
 		f.parts = append(f.parts, g.parts...)
 		f.members = append(f.members, member{from: uint32(from), to: uint32(len(f.parts)), count: g.count})
@@ -181,6 +184,7 @@ func (f *formation) refine(cs *concepts, founding bool) (refined []concept) {
 	}
 	lastMembers := slices.Repeat([]int32{noMember}, len(cs.list))
 	for i := range f.members {
+		f.pace.Step()
 		m := &f.members[i]
 		parts := f.parts[m.from:m.to]
 		if id, found := cs.joined(&f.matcher, parts, share); found {
@@ -195,6 +199,7 @@ func (f *formation) refine(cs *concepts, founding bool) (refined []concept) {
 		}
 	}
 	for _, last := range lastMembers {
+		f.pace.Step()
 		if c := f.common(last); len(c.items) >= minConceptParts {
 			refined = append(refined, c)
 		}
@@ -230,6 +235,7 @@ func (f *formation) distinct(candidates []concept) (kept concepts) {
 	slices.SortStableFunc(candidates, func(a, b concept) int { return cmp.Compare(b.rows, a.rows) })
 	var b bag
 	for _, c := range candidates {
+		f.pace.Step()
 		b = b[:0]
 		for _, x := range c.items {
 			b = append(b, part{item: x})

@@ -77,6 +77,10 @@ type groups struct {
 	load, parts int
 }
 
+func newGroups(room int) groups {
+	return groups{list: make([]group, 0, room), sizeWeights: make([]float32, 0, room), byHash: make(map[uint64]uint32, room)}
+}
+
 // add counts rows with the given bag, which it does not keep.
 func (gs *groups) add(b bag, count weight, lastSeen uint64) {
 	hash := b.hash()
@@ -172,13 +176,11 @@ func (gs *groups) sifted(s sieve) (next groups, evicted int) {
 	}
 	standings, evicted = survivors(standings, maxGroupLoad)
 	slices.SortFunc(standings, func(a, b standing) int { return cmp.Or(cmp.Compare(a.lastSeen, b.lastSeen), cmp.Compare(a.id, b.id)) })
-	room := min(len(gs.list), 2*len(standings))
-	next = groups{
-		list: make([]group, 0, room), sizeWeights: make([]float32, 0, room), byHash: make(map[uint64]uint32, room),
-		holding: make([][]uint32, s.size, s.room()),
-	}
+	next = newGroups(min(len(gs.list), 2*len(standings)))
+	next.holding = make([][]uint32, s.size, s.room())
 	var parts bag
 	for _, kept := range standings {
+		s.pace.Step()
 		parts = parts[:0]
 		for _, p := range gs.list[kept.id].parts {
 			if p.item = s.items[p.item]; p.item != vacant {

@@ -87,7 +87,7 @@ func TestRestartsRecallsAndDroppedSleepsChangeNothing(t *testing.T) {
 				lessons, cues := body(generate(1+round*40, next)...), body(append(generate(20, next), []string{"never", "seen"})...)
 				straight.Learn(lessons)
 				broken.Follow(lessons)
-				broken.Memory.Sleep()
+				broken.Memory.Sleep(nil)
 				if round%4 == 3 {
 					wantEqual(t, "sleep", broken.Sleep(), straight.Sleep())
 				}
@@ -112,8 +112,8 @@ func TestReadersRunTogether(t *testing.T) {
 		own := *d
 		readers.Go(func() { wantEqual(t, "answers", own.Recall(cues), want) })
 	}
-	readers.Go(func() { m.Sleep(); m.Nap() })
-	readers.Go(func() { _ = m.Snapshot(io.Discard) })
+	readers.Go(func() { m.Sleep(nil); m.Nap() })
+	readers.Go(func() { _ = m.Snapshot(io.Discard, nil) })
 	readers.Go(func() { m.Concepts(everything); trees(t, d, "", 2); wander(t, d, api.Wander{Steps: 10}) })
 	readers.Wait()
 }
@@ -123,7 +123,7 @@ func TestRestoreRefusesOrSurvivesDamage(t *testing.T) {
 		d := newDriver(t, ordered)
 		d.Learn(lines(12, "a b c d", "a b c", "b c a e"))
 		var good bytes.Buffer
-		if err := d.Memory.Snapshot(&good); err != nil {
+		if err := d.Memory.Snapshot(&good, nil); err != nil {
 			t.Fatal(err)
 		}
 		cue := row.Row{{Form: row.FormItem, Text: "a"}, {Form: row.FormItem, Text: "b"}}
@@ -133,16 +133,16 @@ func TestRestoreRefusesOrSurvivesDamage(t *testing.T) {
 			data := slices.Clone(good.Bytes())
 			data[random.IntN(len(data))] = byte(random.IntN(24)) // CBOR's small integers
 			m := newMemory(ordered, 0)
-			if m.Restore(d.Schema, data) != nil {
+			if m.Restore(d.Schema, data, nil) != nil {
 				refused++
 				continue
 			}
 			_ = m.Recaller(d.Schema, memory.Query{Top: 3, Explain: true}).Answer(memory.NewAnswerEncoder(io.Discard), "", cue)
 			_, _ = m.Trees("", maxContext, everything)
 			m.Learn(d.Schema, cue)
-			m.Sleep()
+			m.Sleep(nil)
 		}
-		if refused == 0 || newMemory(ordered, 0).Restore(d.Schema, good.Bytes()[:good.Len()/2]) == nil {
+		if refused == 0 || newMemory(ordered, 0).Restore(d.Schema, good.Bytes()[:good.Len()/2], nil) == nil {
 			t.Error("damage goes unnoticed")
 		}
 	})

@@ -1,6 +1,10 @@
 package concepts
 
-import "math"
+import (
+	"math"
+
+	"github.com/basindb/basin/internal/pace"
+)
 
 const (
 	// A context keeps its children in sleep if they save this many bits.
@@ -28,10 +32,11 @@ type survey struct {
 	// trail holds the context after each item of the run being visited: the nodes of all its stretches.
 	trail [maxContext + 1]context
 	gains gains
+	pace  pace.Pace
 }
 
-func (p *paths) survey(prior float64) gains {
-	s := survey{paths: p, prior: prior, small: p.nodes < smallForest, gains: gains{}}
+func (p *paths) survey(prior float64, pace pace.Pace) gains {
+	s := survey{paths: p, prior: prior, small: p.nodes < smallForest, gains: gains{}, pace: pace}
 	s.trail[1] = p.start()
 	for base := range p.bases {
 		s.trail[1].nodes[1] = base
@@ -41,6 +46,7 @@ func (p *paths) survey(prior float64) gains {
 }
 
 func (s *survey) visit(depth int) {
+	s.pace.Step()
 	here := &s.trail[depth]
 	children := s.children(here.nodes[depth]).hashed()
 	if depth > 1 {
@@ -144,6 +150,7 @@ func (p *paths) sifted(s sieve, prune pruning) (*paths, int) {
 	t.to.root = t.withChildren(node{}, &p.root, 0)
 	t.to.opening = t.withChildren(node{count: s.fade(p.opening.count)}, &p.opening, 1)
 	for _, m := range t.moved {
+		s.pace.Step()
 		t.to.credit(m.run[:m.length], m.share)
 	}
 	return t.to, t.rebased
@@ -154,6 +161,7 @@ func (t *transplant) withChildren(to node, from *node, depth int) node {
 	if from.more.children == 0 {
 		return to
 	}
+	t.sieve.pace.Step()
 	if depth > 1 && t.gains[from] < t.minGain {
 		t.rebased++
 		t.handOver(from, depth)

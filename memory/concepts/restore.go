@@ -5,28 +5,33 @@ import (
 	"fmt"
 	"math"
 
+	"github.com/basindb/basin/internal/pace"
 	"github.com/basindb/basin/memory"
 	"github.com/basindb/basin/row"
 )
 
 // Restore implements memory.Memory. It checks all that the code relies on, so that nonsense is an error here and
 // not a panic later.
-func (m *Memory) Restore(_ *row.Schema, data []byte) error {
+func (m *Memory) Restore(_ *row.Schema, data []byte, p pace.Pace) error {
 	var stored snapshot
-	if _, err := memory.Decode(data, &stored); err != nil {
+	lists, err := memory.Decode(data, &stored)
+	if err != nil {
 		return fmt.Errorf("decode concepts: %w", err)
 	}
 	if stored.Version != snapshotVersion {
 		return fmt.Errorf("concepts snapshot has version %d, and this program reads %d", stored.Version, snapshotVersion)
 	}
+	if err := memory.DecodeLists(lists, stored.lists(), p); err != nil {
+		return fmt.Errorf("decode concepts: %w", err)
+	}
 	for _, step := range []struct {
 		name    string
-		restore func(*snapshot) bool
+		restore func(*snapshot, pace.Pace) bool
 	}{
 		{"items", m.restoreItems}, {"path trees", m.restorePaths}, {"company trees", m.restoreCompany},
 		{"groups", m.restoreGroups}, {"concepts", m.restoreConcepts}, {"read-out", m.restoreReadout},
 	} {
-		if !step.restore(&stored) {
+		if !step.restore(&stored, p) {
 			return errors.New("concepts snapshot is inconsistent in its " + step.name)
 		}
 	}
@@ -46,11 +51,12 @@ func (m *Memory) ascending(items []item) bool {
 	return int(last) < m.vocabulary.size()
 }
 
-func (m *Memory) restoreItems(s *snapshot) bool {
+func (m *Memory) restoreItems(s *snapshot, p pace.Pace) bool {
 	if len(s.LastSeen) != len(s.Items) {
 		return false
 	}
 	for i, key := range s.Items {
+		p.Step()
 		if _, repeated := m.vocabulary.find(key); repeated {
 			return false
 		}
@@ -76,24 +82,27 @@ func (m *Memory) unpackTree(u *unpacker, spare *[]tally) tree {
 	return newTree(count, children)
 }
 
-func (m *Memory) restoreCompany(s *snapshot) bool {
+func (m *Memory) restoreCompany(s *snapshot, p pace.Pace) bool {
 	u := unpacker{rest: s.Company}
 	var spare []tally
 	for x := range item(m.vocabulary.size()) {
+		p.Step()
 		m.company.addBase(x, m.unpackTree(&u, &spare))
 	}
-	for _, p := range s.UnitPairs {
-		u.require(m.ascending(p[:1]) && m.ascending(p[1:]))
-		m.company.addUnit(pair{p[0], p[1]}, m.unpackTree(&u, &spare))
+	for _, unit := range s.UnitPairs {
+		p.Step()
+		u.require(m.ascending(unit[:1]) && m.ascending(unit[1:]))
+		m.company.addUnit(pair{unit[0], unit[1]}, m.unpackTree(&u, &spare))
 	}
 	return u.finished()
 }
 
-func (m *Memory) restorePaths(s *snapshot) bool {
+func (m *Memory) restorePaths(s *snapshot, p pace.Pace) bool {
 	u := unpacker{rest: s.Paths}
 	var stack []node
 	var unpack func(x item, depth int) node
 	unpack = func(x item, depth int) node {
+		p.Step()
 		n := node{item: x, count: u.weight(), more: branching{share: u.weight()}}
 		children, bottom, last := u.size(), len(stack), vacant
 		u.require(children == 0 || depth <= maxContext && x != rowEnd)
@@ -113,13 +122,14 @@ func (m *Memory) restorePaths(s *snapshot) bool {
 	}
 	m.paths.root = unpack(vacant, 0)
 	m.paths.opening = unpack(vacant, 1)
-	return u.finished() && m.paths.linksHold()
+	return u.finished() && m.paths.linksHold(p)
 }
 
 // linksHold says whether every node has a link with at least its count.
-func (p *paths) linksHold() bool {
+func (p *paths) linksHold(pace pace.Pace) bool {
 	var hold func(n, link *node) bool
 	hold = func(n, link *node) bool {
+		pace.Step()
 		children := p.children(n).hashed()
 		for i := range children {
 			if child := &children[i]; child.item != vacant {
@@ -138,10 +148,12 @@ func (p *paths) linksHold() bool {
 	return true
 }
 
-func (m *Memory) restoreGroups(s *snapshot) bool {
+func (m *Memory) restoreGroups(s *snapshot, p pace.Pace) bool {
 	u := unpacker{rest: s.Groups}
 	var parts bag
+	m.groups = newGroups(len(s.GroupsSeen))
 	for _, lastSeen := range s.GroupsSeen {
+		p.Step()
 		count, last := u.weight(), rowEnd
 		parts = parts[:0]
 		for range u.upTo(maxParts) {
@@ -157,8 +169,9 @@ func (m *Memory) restoreGroups(s *snapshot) bool {
 	return u.finished()
 }
 
-func (m *Memory) restoreConcepts(s *snapshot) bool {
+func (m *Memory) restoreConcepts(s *snapshot, p pace.Pace) bool {
 	for _, c := range s.Concepts {
+		p.Step()
 		if len(c.Items) < minConceptParts || !m.ascending(c.Items) {
 			return false
 		}
@@ -167,7 +180,7 @@ func (m *Memory) restoreConcepts(s *snapshot) bool {
 	return true
 }
 
-func (m *Memory) restoreReadout(s *snapshot) bool {
+func (m *Memory) restoreReadout(s *snapshot, _ pace.Pace) bool {
 	m.readout, m.samples = s.Readout, s.Samples
 	sum := 0.0
 	for _, values := range append(s.Readout.Covariance[:], s.Readout.Weights) {

@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/basindb/basin/internal/exact"
+	"github.com/basindb/basin/internal/pace"
 	"github.com/basindb/basin/memory"
 )
 
@@ -64,39 +65,39 @@ func (m *Memory) Nap() memory.Swap {
 	next := *m
 	switch {
 	case m.overgrown():
-		next.consolidate()
+		next.consolidate(nil)
 		next.evicted.Nodes += m.nodes() - next.nodes()
 	case m.fadeDue():
-		s := next.siftItems()
+		s := next.siftItems(nil)
 		next.paths, _ = m.paths.sifted(s, pruning{})
 		next.company = m.company.sifted(s, 1)
 		next.siftGroups(s)
 	case m.groups.load > maxGroupLoad:
-		next.siftGroups(next.siftItems())
+		next.siftGroups(next.siftItems(nil))
 	}
-	next.formConcepts()
+	next.formConcepts(nil)
 	return func() { *m = next }
 }
 
 // Sleep implements memory.Memory.
-func (m *Memory) Sleep() (memory.Swap, memory.Counts) {
+func (m *Memory) Sleep(p pace.Pace) (memory.Swap, memory.Counts) {
 	next := *m
-	rebased := next.consolidate()
-	next.formConcepts()
+	rebased := next.consolidate(p)
+	next.formConcepts(p)
 	return func() { *m = next }, memory.Counts{"rebased": rebased, "pruned": m.nodes() - next.nodes()}
 }
 
 // The methods below work on a shallow copy of a memory. They replace its parts, and change none in place.
 
-func (m *Memory) formConcepts() {
-	m.concepts, m.clock.Formed = formConcepts(&m.groups, m.vocabulary.size()), m.clock.Rows
+func (m *Memory) formConcepts(p pace.Pace) {
+	m.concepts, m.clock.Formed = formConcepts(&m.groups, m.vocabulary.size(), p), m.clock.Rows
 }
 
 // consolidate re-bases and prunes, harder each time until the nodes are well within their cap. It returns the
 // number of branches that it has re-based.
-func (m *Memory) consolidate() (rebased int) {
-	prune, old := pruning{gains: m.paths.survey(m.prior())}, m.company
-	s := m.siftItems()
+func (m *Memory) consolidate(p pace.Pace) (rebased int) {
+	prune, old := pruning{gains: m.paths.survey(m.prior(), p)}, m.company
+	s := m.siftItems(p)
 	for harshness := uint64(1); ; harshness *= 2 {
 		prune.minGain = harshness
 		prune.floor = weight(min(harshness/pathPruningHarshness*rareCount*uint64(once), maxWeight))
@@ -122,6 +123,7 @@ type sieve struct {
 	items  []item // the new id by the old, or vacant; the order stays
 	size   int    // of the new vocabulary
 	factor float64
+	pace   pace.Pace // of the copying
 }
 
 // room returns the capacity for lists by item. New items are likely to take the places of those dropped, and
@@ -138,8 +140,8 @@ func (s sieve) fade(w weight) weight {
 
 // siftItems fades the census if that is due, drops the items that have faded away or pass the cap, and returns
 // the sieve for the other structures.
-func (m *Memory) siftItems() sieve {
-	s := sieve{items: make([]item, m.vocabulary.size()), factor: 1}
+func (m *Memory) siftItems(p pace.Pace) sieve {
+	s := sieve{items: make([]item, m.vocabulary.size()), factor: 1, pace: p}
 	if m.fadeDue() {
 		if m.halfLife > 0 {
 			s.factor = exact.Pow(2, -float64(m.clock.Rows-m.clock.Faded)/m.halfLife)

@@ -133,9 +133,9 @@ func TestHarshPruningLeavesSoundTrees(t *testing.T) {
 	for harshness := range uint64(5) {
 		d.Learn(body(generate(1000, next)...))
 		m := memoryOf(d)
-		prune := pruning{gains: m.paths.survey(m.prior()), minGain: 1 << harshness, floor: weight(harshness) * once}
+		prune := pruning{gains: m.paths.survey(m.prior(), nil), minGain: 1 << harshness, floor: weight(harshness) * once}
 		predicted := m.paths.nodesAfter(prune)
-		m.paths, _ = m.paths.sifted(m.siftItems(), prune)
+		m.paths, _ = m.paths.sifted(m.siftItems(nil), prune)
 		wantEqual(t, "nodes left", m.paths.nodes, predicted)
 		d.Restart()
 	}

@@ -6,6 +6,7 @@ import (
 	"maps"
 	"slices"
 
+	"github.com/basindb/basin/internal/pace"
 	"github.com/basindb/basin/memory"
 )
 
@@ -52,44 +53,52 @@ type storedConcept struct {
 	Rows  weight `cbor:"rows"`
 }
 
+func (s *snapshot) lists() []memory.List {
+	return []memory.List{
+		memory.SliceAt("items", &s.Items), memory.MapAt("spellings", &s.Spellings), memory.SliceAt("unit_pairs", &s.UnitPairs),
+		memory.SliceAt("concepts", &s.Concepts), memory.SliceAt("samples", &s.Samples),
+	}
+}
+
 // Snapshot implements memory.Memory.
-func (m *Memory) Snapshot(w io.Writer) error {
-	stored := m.content()
+func (m *Memory) Snapshot(w io.Writer, p pace.Pace) error {
+	stored := m.content(p)
 	stored.Spellings = m.vocabulary.spellings
-	return memory.Encode(w, stored)
+	return memory.EncodeWithLists(w, stored, stored.lists(), p)
 }
 
 // Digest implements memory.Memory.
-func (m *Memory) Digest(w io.Writer) error { return memory.Encode(w, m.content()) }
+func (m *Memory) Digest(w io.Writer) error { return memory.Encode(w, m.content(nil)) }
 
 // content returns the stored form without the spellings.
-func (m *Memory) content() *snapshot {
+func (m *Memory) content(p pace.Pace) *snapshot {
 	stored := &snapshot{
 		Version: snapshotVersion, Items: m.vocabulary.keys, LastSeen: m.vocabulary.lastSeen, Folds: m.vocabulary.folds,
-		Rows: m.rows, Paths: packPaths(m.paths), Census: packTrees([]*tree{&m.census}, int(m.census.size)),
+		Rows: m.rows, Paths: packPaths(m.paths, p), Census: packTrees([]*tree{&m.census}, int(m.census.size), p),
 		Readout: m.readout, Samples: m.samples, Clock: m.clock, Evicted: m.evicted,
 	}
 	trees := make([]*tree, 0, m.vocabulary.size()+len(m.company.units))
 	for x := range item(m.vocabulary.size()) {
 		trees = append(trees, m.company.base(x))
 	}
-	for _, p := range slices.SortedFunc(maps.Keys(m.company.units), func(a, b pair) int {
+	for _, unit := range slices.SortedFunc(maps.Keys(m.company.units), func(a, b pair) int {
 		return cmp.Or(cmp.Compare(a.first, b.first), cmp.Compare(a.second, b.second))
 	}) {
-		stored.UnitPairs, trees = append(stored.UnitPairs, [2]item{p.first, p.second}), append(trees, m.company.units[p])
+		stored.UnitPairs, trees = append(stored.UnitPairs, [2]item{unit.first, unit.second}), append(trees, m.company.units[unit])
 	}
-	stored.Company = packTrees(trees, m.company.nodes)
-	stored.Groups, stored.GroupsSeen = packGroups(&m.groups)
+	stored.Company = packTrees(trees, m.company.nodes, p)
+	stored.Groups, stored.GroupsSeen = packGroups(&m.groups, p)
 	for _, c := range m.concepts.list {
 		stored.Concepts = append(stored.Concepts, storedConcept{c.items, c.rows})
 	}
 	return stored
 }
 
-func packPaths(p *paths) packed {
+func packPaths(p *paths, pace pace.Pace) packed {
 	out, stack := make(packed, 0, p.nodes*packedNodeBytes), make([]node, 0, 2*p.root.more.children)
 	var pack func(n node)
 	pack = func(n node) {
+		pace.Step()
 		out.put(uint32(n.count), uint32(n.more.share), n.more.children)
 		bottom, last := len(stack), vacant
 		stack = p.children(&n).appendSorted(stack)
@@ -106,10 +115,11 @@ func packPaths(p *paths) packed {
 	return out
 }
 
-func packTrees(trees []*tree, nodes int) packed {
+func packTrees(trees []*tree, nodes int, p pace.Pace) packed {
 	out := make(packed, 0, (len(trees)+nodes)*packedTallyBytes)
 	var children []tally
 	for _, t := range trees {
+		p.Step()
 		out.put(uint32(t.count), t.size)
 		children = t.children.appendSorted(slices.Grow(children[:0], int(t.size)))
 		last := rowEnd
@@ -121,9 +131,10 @@ func packTrees(trees []*tree, nodes int) packed {
 	return out
 }
 
-func packGroups(gs *groups) (out packed, lastSeen []uint64) {
+func packGroups(gs *groups, p pace.Pace) (out packed, lastSeen []uint64) {
 	out, lastSeen = make(packed, 0, gs.parts*packedPartBytes), make([]uint64, len(gs.list))
 	for i, g := range gs.list {
+		p.Step()
 		lastSeen[i] = g.lastSeen
 		out.put(uint32(g.count), uint32(len(g.parts)))
 		last := rowEnd

@@ -73,7 +73,7 @@ func TestCountRule(t *testing.T) {
 				for _, base := range trees(t, d, "", maxContext) {
 					check(base)
 				}
-				if !memoryOf(d).paths.linksHold() {
+				if !memoryOf(d).paths.linksHold(nil) {
 					r.Fatal("a node counts more than its link")
 				}
 			},

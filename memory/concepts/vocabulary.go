@@ -182,6 +182,7 @@ func (v *vocabulary) sifted(s sieve) vocabulary {
 		keys: make([]string, 0, s.room()), lastSeen: make([]uint64, 0, s.room()),
 	}
 	for i, lastSeen := range v.lastSeen {
+		s.pace.Step()
 		if x := firstItem + item(i); s.items[x] != vacant {
 			next.add(v.name(x), lastSeen)
 		}

@@ -28,6 +28,7 @@ func (d *draft) guessLateFields(s *scratch) {
 	slices.SortStableFunc(order, func(a, b int32) int { return cmp.Compare(d.Pressed[b].Known, d.Pressed[a].Known) })
 	donors, block := index.NewTable(d.Space.dimensions()), 0
 	for _, i := range order {
+		d.pace.Step()
 		t := &d.Pressed[i]
 		for d.Pressed[order[donors.Len()]].Known > t.Known {
 			s.scaled = d.Space.scaled(d.Pressed[order[donors.Len()]].Centre, s.scaled)
@@ -61,7 +62,7 @@ func (d *draft) guessLateFields(s *scratch) {
 
 // Configure implements memory.Memory.
 func (m *Memory) Configure(settings api.Settings, schema *row.Schema) memory.Swap {
-	d := m.draft()
+	d := m.draft(nil)
 	d.growth = growth(settings.HalfLife)
 	if ignored := func(f field) bool { return schema.Fields[f.Index].Type == row.Ignore }; slices.ContainsFunc(m.Space.Fields, ignored) {
 		d.dropFields(ignored)

@@ -14,7 +14,7 @@ func (d *draft) groupByFlow(s *scratch, centres []float32, graph [][]index.Neigh
 	for i := range d.Pressed {
 		dents.Mass[i], dents.Spread[i] = d.Pressed[i].Mass, d.Pressed[i].Spread
 	}
-	wells := grouping.Group(dents)
+	wells := grouping.Group(dents, d.pace)
 	attractors := make([][]float64, wells.Count)
 	for group, bottom := range d.link(s, wells, graph) {
 		attractor := d.Pressed[bottom]
@@ -53,6 +53,7 @@ func (d *draft) link(s *scratch, wells grouping.Wells, graph [][]index.Neighbour
 			t.Down = graph[i][at].Row
 			continue
 		}
+		d.pace.Step()
 		s.cue = d.Space.cue(t.Centre, s.cue) // a hollow in the well's side, which the graph does not lead out of
 		s.All(d.table, s.cue)
 		for other := range int32(len(graph)) {

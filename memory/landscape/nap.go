@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"github.com/basindb/basin/index"
+	"github.com/basindb/basin/internal/pace"
 	"github.com/basindb/basin/memory"
 	"github.com/basindb/basin/memory/landscape/grouping"
 )
@@ -66,14 +67,14 @@ func (m *Memory) reschedule() {
 
 // Nap implements memory.Memory.
 func (m *Memory) Nap() memory.Swap {
-	d := m.draft()
+	d := m.draft(nil)
 	d.consolidate(m.groupingDue())
 	return d.swapInto(m)
 }
 
 // Sleep implements memory.Memory. It is a nap that always groups the dents afresh.
-func (m *Memory) Sleep() (memory.Swap, memory.Counts) {
-	d := m.draft()
+func (m *Memory) Sleep(p pace.Pace) (memory.Swap, memory.Counts) {
+	d := m.draft(p)
 	d.consolidate(true)
 	opened := d.LastID - m.LastID
 	return d.swapInto(m), memory.Counts{
@@ -88,10 +89,11 @@ func (m *Memory) Sleep() (memory.Swap, memory.Counts) {
 type draft struct {
 	Memory
 	fate []int32 // where each of the memory's dents is now, or none
+	pace pace.Pace
 }
 
-func (m *Memory) draft() *draft {
-	d := &draft{Memory: *m, fate: identity(len(m.Pressed))}
+func (m *Memory) draft(p pace.Pace) *draft {
+	d := &draft{Memory: *m, fate: identity(len(m.Pressed)), pace: p}
 	d.Pressed, d.Wells, d.Heirs = slices.Clone(m.Pressed), slices.Clone(m.Wells), slices.Clone(m.Heirs)
 	d.Probes, d.Moves, d.Space.Axes = slices.Clone(m.Probes), slices.Clone(m.Moves), slices.Clone(m.Space.Axes)
 	return d
@@ -119,8 +121,8 @@ func (d *draft) consolidate(regroup bool) {
 		d.guessLateFields(s)
 		d.rescale()
 	}
-	flat, centres := d.scaledCentres()
-	d.arrange(index.Partition(centres), centres)
+	flat, centres := d.scaledCentres(d.pace)
+	d.arrange(index.Partition(centres, d.pace), centres, d.pace)
 
 	k := partners
 	if regroup && d.sigma == 0 {
@@ -136,8 +138,8 @@ func (d *draft) consolidate(regroup bool) {
 	d.measurePitches(graph)
 	if len(d.Pressed) >= MaxDents {
 		d.shrink(graph, centres)
-		_, centres = d.scaledCentres()
-		d.arrange(d.members(), centres)
+		_, centres = d.scaledCentres(d.pace)
+		d.arrange(d.members(), centres, d.pace)
 	}
 	d.settleNames()
 	d.calibrate(s)
@@ -208,7 +210,7 @@ func (d *draft) compact(into []int32) {
 // graph lists each dent's k nearest others, by their distance plus both biases.
 func (d *draft) graph(s *scratch, centres [][]float32, k int) [][]index.Neighbour {
 	graph, store := make([][]index.Neighbour, len(d.Pressed)), make([]index.Neighbour, len(d.Pressed)*k)
-	for i, near := range s.NearestToEach(d.table, centres, k+1) {
+	for i, near := range s.NearestToEach(d.table, centres, k+1, d.pace) {
 		list, bias := store[int(i)*k:][:0:k], d.Pressed[i].bias()
 		for _, n := range near {
 			if n.Row != i && len(list) < k {

@@ -135,6 +135,7 @@ func (d *draft) calibrate(s *scratch) {
 	nearest := make([]shell, len(d.Probes))
 	copies := d.copies()
 	for i, p := range d.Probes {
+		d.pace.Step()
 		p.Mass *= copies
 		shells := d.shellsWithout(s, &p)
 		d.Gauge.Energies[i], nearest[i] = d.energy(s, shells, &p), shells[0]

@@ -236,7 +236,7 @@ func TestRestartsAndQuestionsChangeNothing(t *testing.T) {
 				disturbed.Query.Explain = true
 				disturbed.Recall(cues)
 				disturbed.Query.Explain = false
-				disturbed.Memory.Sleep() // and drop its swap
+				disturbed.Memory.Sleep(nil) // and drop its swap
 				attractors(disturbed)
 				land(disturbed).Dents(disturbed.Schema, memory.Page{Limit: 10})
 				wander(t, disturbed, api.Wander{Steps: 10})

@@ -191,7 +191,7 @@ func TestReadersRunTogether(t *testing.T) {
 		for range 2 {
 			own := *d
 			readers.Go(func() {
-				own.Memory.Sleep()
+				own.Memory.Sleep(nil)
 				own.Digest()
 				if !reflect.DeepEqual(own.Recall(cues), want) {
 					t.Error("the answers changed")

@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"github.com/basindb/basin/index"
+	"github.com/basindb/basin/internal/pace"
 )
 
 const (
@@ -46,10 +47,11 @@ func (m *Memory) lodge(s *scratch) int32 {
 }
 
 // scaledCentres returns the dents' centres in scaled units, both end to end and one by one.
-func (m *Memory) scaledCentres() (flat []float32, each [][]float32) {
+func (m *Memory) scaledCentres(p pace.Pace) (flat []float32, each [][]float32) {
 	width := m.Space.dimensions()
 	flat, each = make([]float32, len(m.Pressed)*width), make([][]float32, len(m.Pressed))
 	for i := range m.Pressed {
+		p.Step()
 		each[i] = m.Space.scaled(m.Pressed[i].Centre, flat[i*width:][:width])
 	}
 	return flat, each
@@ -65,9 +67,10 @@ func (m *Memory) members() [][]int32 {
 }
 
 // arrange makes a region of each set of dents, and builds the table.
-func (m *Memory) arrange(sets [][]int32, centres [][]float32) {
+func (m *Memory) arrange(sets [][]int32, centres [][]float32, p pace.Pace) {
 	m.Regions = nil
 	for number, members := range sets {
+		p.Step()
 		r := region{Centre: make([]float32, m.Space.dimensions())}
 		for _, i := range members {
 			d := &m.Pressed[i]
@@ -84,15 +87,16 @@ func (m *Memory) arrange(sets [][]int32, centres [][]float32) {
 		}
 		m.Regions = append(m.Regions, r)
 	}
-	m.buildTable(centres)
+	m.buildTable(centres, p)
 }
 
-func (m *Memory) buildTable(centres [][]float32) {
+func (m *Memory) buildTable(centres [][]float32, p pace.Pace) {
 	m.table = index.NewTable(m.Space.dimensions())
 	for _, r := range m.Regions {
 		m.table.AddBlock(r.Centre, r.Spread)
 	}
 	for i := range m.Pressed {
+		p.Step()
 		m.table.Add(int(m.Pressed[i].Region), centres[i], m.Pressed[i].bias())
 	}
 }

@@ -4,6 +4,7 @@ import (
 	"math"
 	"slices"
 
+	"github.com/basindb/basin/internal/pace"
 	"github.com/basindb/basin/row"
 )
 
@@ -48,7 +49,7 @@ type survey struct {
 
 // rescale sets each axis's origin and gain from the dents.
 func (d *draft) rescale() {
-	surveys := d.survey()
+	surveys := d.survey(d.pace)
 	gains := d.Space.gains(surveys)
 	var before, after float64
 	for i, s := range surveys {
@@ -77,10 +78,11 @@ func (d *draft) stretch(factor float64) {
 }
 
 // survey measures each axis over the newest row of the dents' centres.
-func (m *Memory) survey() []survey {
+func (m *Memory) survey(p pace.Pace) []survey {
 	window, surveys := m.Space.Window, make([]survey, len(m.Space.Axes))
 	values := make([]float64, min(len(m.Probes), surveyProbes))
 	for a := range surveys {
+		p.Step()
 		for i := range values {
 			values[i] = m.Probes[i*len(m.Probes)/len(values)].Point[(a+1)*window-1]
 		}
@@ -90,6 +92,7 @@ func (m *Memory) survey() []survey {
 	}
 	mass := 0.0
 	for i := range m.Pressed {
+		p.Step()
 		mass += m.Pressed[i].Mass
 		share, centre := m.Pressed[i].Mass/mass, m.Pressed[i].Centre
 		for a := range surveys {
@@ -98,6 +101,7 @@ func (m *Memory) survey() []survey {
 		}
 	}
 	for i := range m.Pressed {
+		p.Step()
 		share, centre := m.Pressed[i].Mass/mass, m.Pressed[i].Centre
 		for a := range surveys {
 			s := &surveys[a]

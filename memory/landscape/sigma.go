@@ -115,10 +115,12 @@ func (d *draft) groupByDescent(s *scratch) {
 	}
 	successors, pulled := padded(nil, len(d.Wells), int32(none)), int64(0) // the group of each old well's first dent
 	for i, t := range d.Pressed {
+		d.pace.Step()
 		switch w := &d.Wells[t.Well]; {
 		case pulled < napPulled:
 			p := newParticle(t.Centre)
 			d.descend(s, p, func() bool {
+				d.pace.Step()
 				groups[i] = groups[p.nearest] // from here on it would follow that dent
 				return groups[i] == none
 			})

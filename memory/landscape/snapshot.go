@@ -8,6 +8,7 @@ import (
 	"slices"
 
 	"github.com/basindb/basin/index"
+	"github.com/basindb/basin/internal/pace"
 	"github.com/basindb/basin/memory"
 	"github.com/basindb/basin/row"
 )
@@ -19,9 +20,18 @@ type snapshot struct {
 	State   state `cbor:"state"`
 }
 
+func (s *state) lists() []memory.List {
+	return []memory.List{
+		memory.SliceAt("dents", &s.Pressed), memory.SliceAt("regions", &s.Regions), memory.SliceAt("wells", &s.Wells),
+		memory.SliceAt("heirs", &s.Heirs), memory.SliceAt("probes", &s.Probes), memory.SliceAt("moves", &s.Moves),
+		memory.MapAt("streams", &s.Streams),
+	}
+}
+
 // Snapshot implements memory.Memory.
-func (m *Memory) Snapshot(w io.Writer) error {
-	return memory.Encode(w, snapshot{snapshotVersion, m.state})
+func (m *Memory) Snapshot(w io.Writer, p pace.Pace) error {
+	saved := snapshot{snapshotVersion, m.state}
+	return memory.EncodeWithLists(w, &saved, saved.State.lists(), p)
 }
 
 // Digest implements memory.Memory.
@@ -38,21 +48,25 @@ func (m *Memory) Digest(w io.Writer) error {
 }
 
 // Restore implements memory.Memory.
-func (m *Memory) Restore(schema *row.Schema, data []byte) error {
+func (m *Memory) Restore(schema *row.Schema, data []byte, p pace.Pace) error {
 	var saved snapshot
-	if _, err := memory.Decode(data, &saved); err != nil {
+	lists, err := memory.Decode(data, &saved)
+	if err != nil {
 		return fmt.Errorf("read a landscape: %w", err)
 	}
 	if saved.Version != snapshotVersion {
 		return fmt.Errorf("read a landscape: its version is %d, and this program knows %d", saved.Version, snapshotVersion)
+	}
+	if err := memory.DecodeLists(lists, saved.State.lists(), p); err != nil {
+		return fmt.Errorf("read a landscape: %w", err)
 	}
 	restored := Memory{state: saved.State, sigma: m.sigma, growth: m.growth}
 	if err := restored.check(schema, m.Space.Window); err != nil {
 		return fmt.Errorf("read a landscape: %w", err)
 	}
 	restored.Space.locate()
-	_, centres := restored.scaledCentres()
-	restored.buildTable(centres)
+	_, centres := restored.scaledCentres(p)
+	restored.buildTable(centres, p)
 	*m = restored
 	return nil
 }

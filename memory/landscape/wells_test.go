@@ -156,20 +156,20 @@ func TestDamagedSnapshotsDoNotPanic(t *testing.T) {
 	d := newDriver(t, settings)
 	d.Learn(table(gappy(1, 6, 2)...))
 	var whole bytes.Buffer
-	if err := d.Memory.Snapshot(&whole); err != nil {
+	if err := d.Memory.Snapshot(&whole, nil); err != nil {
 		t.Fatal(err)
 	}
 	refused := 0
 	for at := range whole.Len() {
 		damaged := bytes.Clone(whole.Bytes())
 		damaged[at] ^= 0x14
-		if landscape.Kind.New(settings).Restore(d.Schema, damaged[:at]) == nil {
+		if landscape.Kind.New(settings).Restore(d.Schema, damaged[:at], nil) == nil {
 			t.Fatalf("the first %d bytes were accepted", at)
 		}
-		if m := landscape.Kind.New(settings); m.Restore(d.Schema, damaged) != nil {
+		if m := landscape.Kind.New(settings); m.Restore(d.Schema, damaged, nil) != nil {
 			refused++
 		} else {
-			m.Sleep()
+			m.Sleep(nil)
 		}
 	}
 	if refused == 0 {

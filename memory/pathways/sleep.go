@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/basindb/basin/api"
+	"github.com/basindb/basin/internal/pace"
 	"github.com/basindb/basin/memory"
 	"github.com/basindb/basin/row"
 )
@@ -36,8 +37,8 @@ func (m *Memory) Nap() memory.Swap {
 }
 
 // Sleep implements memory.Memory. It is a nap that first gives up unfinished growth: the links that idle channels
-// have not proved, and the progress of spare tips.
-func (m *Memory) Sleep() (memory.Swap, memory.Counts) {
+// have not proved, and the progress of spare tips. It is too brief to need a pace.
+func (m *Memory) Sleep(pace.Pace) (memory.Swap, memory.Counts) {
 	g := m.grid.clone()
 	for port := range g.ports() {
 		if m.idleness(port) >= 1 {

@@ -6,6 +6,7 @@ import (
 	"io"
 	"slices"
 
+	"github.com/basindb/basin/internal/pace"
 	"github.com/basindb/basin/memory"
 	"github.com/basindb/basin/row"
 )
@@ -24,6 +25,10 @@ type snapshot struct {
 	Outputs         [][]link  `cbor:"outputs"` // by node
 }
 
+func (s *snapshot) lists() []memory.List {
+	return []memory.List{memory.SliceAt("channels", &s.Channels), memory.SliceAt("tips", &s.Tips), memory.SliceAt("outputs", &s.Outputs)}
+}
+
 func (m *Memory) snapshot() snapshot {
 	s := snapshot{
 		Version: snapshotVersion, Side: m.grid.side, Rows: m.rows, Hand: m.hand,
@@ -39,7 +44,10 @@ func (m *Memory) snapshot() snapshot {
 }
 
 // Snapshot implements memory.Memory.
-func (m *Memory) Snapshot(w io.Writer) error { return memory.Encode(w, m.snapshot()) }
+func (m *Memory) Snapshot(w io.Writer, p pace.Pace) error {
+	s := m.snapshot()
+	return memory.EncodeWithLists(w, &s, s.lists(), p)
+}
 
 // Digest implements memory.Memory.
 func (m *Memory) Digest(w io.Writer) error {
@@ -52,13 +60,17 @@ func (m *Memory) Digest(w io.Writer) error {
 }
 
 // Restore implements memory.Memory.
-func (m *Memory) Restore(_ *row.Schema, data []byte) error {
+func (m *Memory) Restore(_ *row.Schema, data []byte, p pace.Pace) error {
 	var s snapshot
-	if _, err := memory.Decode(data, &s); err != nil {
+	lists, err := memory.Decode(data, &s)
+	if err != nil {
 		return fmt.Errorf("decode pathways: %w", err)
 	}
 	if s.Version != snapshotVersion {
 		return fmt.Errorf("the pathways snapshot has version %d, and this program reads %d", s.Version, snapshotVersion)
+	}
+	if err := memory.DecodeLists(lists, s.lists(), p); err != nil {
+		return fmt.Errorf("decode pathways: %w", err)
 	}
 	if s.Side != m.grid.side || len(s.Channels) > m.maxPorts() || s.Hand < 0 || s.Hand >= max(1, len(s.Channels)) {
 		return errors.New("the pathways snapshot does not fit the memory's side")

@@ -25,7 +25,7 @@ func TestRestartsAndDroppedSleepsChangeNothing(t *testing.T) {
 			}
 		}
 		restarted.Recall(baskets(rows...))
-		restarted.Memory.Sleep()
+		restarted.Memory.Sleep(nil)
 		restarted.Restart()
 		if steady.Digest() != restarted.Digest() || !reflect.DeepEqual(steady.Memory.Describe(), restarted.Memory.Describe()) {
 			t.Fatalf("round %d: %v became %v, or the digests differ", round, steady.Memory.Describe(), restarted.Memory.Describe())
@@ -44,21 +44,21 @@ func TestDamagedSnapshotIsRefusedOrHarmless(t *testing.T) {
 	g := deal(random, 2, 3)
 	r.Learn(g.stream(random, 25))
 	var snapshot bytes.Buffer
-	if err := r.Memory.Snapshot(&snapshot); err != nil {
+	if err := r.Memory.Snapshot(&snapshot, nil); err != nil {
 		t.Fatal(err)
 	}
-	if pathways.Kind.New(api.Settings{Side: 4}).Restore(r.Schema, snapshot.Bytes()) == nil {
+	if pathways.Kind.New(api.Settings{Side: 4}).Restore(r.Schema, snapshot.Bytes(), nil) == nil {
 		t.Error("a grid of another side took the snapshot")
 	}
 	rows := g.stream(random, 10)
 	for i := range snapshot.Len() {
-		if pathways.Kind.New(settings).Restore(r.Schema, snapshot.Bytes()[:i]) == nil {
+		if pathways.Kind.New(settings).Restore(r.Schema, snapshot.Bytes()[:i], nil) == nil {
 			t.Fatalf("the first %d bytes were taken for a snapshot", i)
 		}
 		for _, flip := range []byte{1, 8, 64} {
 			damaged := bytes.Clone(snapshot.Bytes())
 			damaged[i] ^= flip
-			if r.Memory = pathways.Kind.New(settings); r.Memory.Restore(r.Schema, damaged) == nil {
+			if r.Memory = pathways.Kind.New(settings); r.Memory.Restore(r.Schema, damaged, nil) == nil {
 				r.Follow(rows)
 				r.Sleep()
 				r.Restart()

@@ -169,6 +169,6 @@ func (m *Memory) Configure(_ api.Settings, schema *row.Schema) memory.Swap {
 		}
 		keepOnly(&m.Numbers.Columns, columns)
 		m.keepBits(bits)
-		m.reindex()
+		m.reindex(nil)
 	})
 }

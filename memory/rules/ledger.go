@@ -7,6 +7,7 @@ import (
 
 	"github.com/basindb/basin/index"
 	"github.com/basindb/basin/internal/exact"
+	"github.com/basindb/basin/internal/pace"
 )
 
 const (
@@ -26,7 +27,7 @@ type ledger struct {
 	slots               []uint
 }
 
-func newLedger(m *model, r *reading) *ledger {
+func newLedger(m *model, r *reading, p pace.Pace) *ledger {
 	rows := m.Window.Rows
 	l := &ledger{model: m, odds: make([][]float32, len(m.Labels.All)), total: make([]float64, len(rows))}
 	var spoken []labelID
@@ -38,6 +39,7 @@ func newLedger(m *model, r *reading) *ledger {
 		}
 	}
 	for slot := range rows {
+		p.Step()
 		r.recollect(m, &rows[slot])
 		var top float32
 		if !m.target.several() {

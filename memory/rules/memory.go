@@ -5,6 +5,7 @@ import (
 
 	"github.com/basindb/basin/api"
 	"github.com/basindb/basin/internal/exact"
+	"github.com/basindb/basin/internal/pace"
 	"github.com/basindb/basin/memory"
 	"github.com/basindb/basin/row"
 )
@@ -65,7 +66,7 @@ func newMemory(settings api.Settings) *Memory {
 	key := row.Fold(settings.Target)
 	m := &model{target: target{key, declare(settings)[key]}}
 	m.Space.Bar, m.Calibration = startBar, newCalibration()
-	m.reindex()
+	m.reindex(nil)
 	return &Memory{model: m}
 }
 
@@ -110,10 +111,10 @@ func (m *Memory) changing(change func()) memory.Swap {
 }
 
 // reindex rebuilds every index from the state.
-func (m *model) reindex() {
+func (m *model) reindex(p pace.Pace) {
 	m.Dictionary.reindex()
 	m.Numbers.reindex()
 	m.Labels.reindex()
-	m.Window.reindex(len(m.Labels.All))
-	m.Space.reindex(&m.Numbers)
+	m.Window.reindex(len(m.Labels.All), p)
+	m.Space.reindex(&m.Numbers, p)
 }

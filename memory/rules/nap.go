@@ -49,10 +49,10 @@ func (m *Memory) Nap() memory.Swap {
 			} else if m.Window.overfull() {
 				m.Window.keepNewest(0)
 			}
-			m.Window.reindex(len(m.Labels.All))
+			m.Window.reindex(len(m.Labels.All), nil)
 		}
 		m.electRegulars()
-		m.Space.reindex(&m.Numbers)
+		m.Space.reindex(&m.Numbers, nil)
 	})
 }
 

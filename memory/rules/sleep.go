@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"slices"
 
+	"github.com/basindb/basin/internal/pace"
 	"github.com/basindb/basin/memory"
 )
 
@@ -25,19 +26,20 @@ const (
 )
 
 // Sleep implements memory.Memory.
-func (m *Memory) Sleep() (memory.Swap, memory.Counts) {
+func (m *Memory) Sleep(p pace.Pace) (memory.Swap, memory.Counts) {
 	counts, sorted := memory.Counts{"pruned": 0, "trimmed": 0, "merged": 0, "reshuffled": 0}, m.sorted()
 	if !sorted && (m.Rows-m.Slept)*freshOdds <= int64(len(m.Window.Rows)) {
 		return func() {}, counts
 	}
-	dream, r := m.clone(), new(reading)
+	dream, r := m.clone(p), new(reading)
 	if dream.Slept = m.Rows; sorted {
-		dream.relearn(r)
+		dream.relearn(r, p)
 		counts["reshuffled"] = len(dream.Window.Rows)
 	}
 	for pass := range sleepPasses {
-		dream.consolidate(r, float64(dream.Space.Bar)*clusterPrice*float64(pass+1)/sleepPasses, counts)
+		dream.consolidate(r, float64(dream.Space.Bar)*clusterPrice*float64(pass+1)/sleepPasses, counts, p)
 		for _, slot := range dream.Window.oldestFirst() {
+			p.Step()
 			dream.replay(r, slot)
 		}
 	}
@@ -72,7 +74,7 @@ func (m *model) sorted() bool {
 
 // relearn forgets what the order of the rows has taught, and learns the window again in a random order. Bits that
 // the window no longer holds keep what they know.
-func (m *model) relearn(r *reading) {
+func (m *model) relearn(r *reading, p pace.Pace) {
 	m.electRegulars()
 	m.recut(m.cut())
 	rows := m.Window.Rows
@@ -89,35 +91,38 @@ func (m *model) relearn(r *reading) {
 		j := m.Random.IntN(i + 1)
 		rows[i], rows[j] = rows[j], rows[i]
 	}
-	m.reindex()
+	m.reindex(p)
 	for i := range rows {
+		p.Step()
 		l := &rows[i]
 		l.Number, l.Run = m.Rows-int64(len(rows)-1-i), 0
 		r.consider(m, &l.Pattern, l.Values)
 		m.study(r, l)
-		m.makeRoom()
+		m.makeRoom(p)
 	}
 	for range min(max(fewRehearsals, rehearsedRows/len(rows)), manyRehearsals) {
 		for slot := range m.Window.Rows {
+			p.Step()
 			if m.replay(r, slot) > surprising {
 				m.breed(r, &m.Window.Rows[slot], m.effort())
-				m.makeRoom()
+				m.makeRoom(p)
 			}
 		}
 	}
 }
 
-func (m *model) makeRoom() {
+func (m *model) makeRoom(p pace.Pace) {
 	if keepOnly(&m.Space.Clusters, m.clustersToKeep()) > 0 {
-		m.Space.reindex(&m.Numbers)
+		m.Space.reindex(&m.Numbers, p)
 	}
 }
 
 // consolidate trims the receptors and prunes the clusters that do not pay their price, refits the rest, and merges
 // those that have become equal.
-func (m *model) consolidate(r *reading, price float64, counts memory.Counts) {
-	l, pruned := newLedger(m, r), 0
+func (m *model) consolidate(r *reading, price float64, counts memory.Counts, p pace.Pace) {
+	l, pruned := newLedger(m, r, p), 0
 	for i := range slices.Backward(m.Space.Clusters) {
+		p.Step()
 		c := &m.Space.Clusters[i]
 		merit := float64(c.Merit)
 		for l.trim(c, float64(price*receptorPrice)-float64(meritToSpare*max(0, merit))) {
@@ -136,7 +141,7 @@ func (m *model) consolidate(r *reading, price float64, counts memory.Counts) {
 		pruned++
 	}
 	left := len(m.Space.Clusters) - pruned
-	m.Space.reindex(&m.Numbers)
+	m.Space.reindex(&m.Numbers, p)
 	counts["pruned"] += pruned
 	counts["merged"] += left - len(m.Space.Clusters)
 }

@@ -7,6 +7,7 @@ import (
 	"slices"
 
 	"github.com/basindb/basin/index"
+	"github.com/basindb/basin/internal/pace"
 	"github.com/basindb/basin/memory"
 	"github.com/basindb/basin/row"
 )
@@ -14,13 +15,22 @@ import (
 const snapshotVersion = 1
 
 type snapshot struct {
-	Version int    `cbor:"version"`
-	State   *state `cbor:"state"`
+	Version int   `cbor:"version"`
+	State   state `cbor:"state"`
+}
+
+func (s *state) lists() []memory.List {
+	return []memory.List{
+		memory.SliceAt("bits", &s.Dictionary.Bits), memory.SliceAt("spellings", &s.Dictionary.Spellings),
+		memory.SliceAt("columns", &s.Numbers.Columns), memory.SliceAt("labels", &s.Labels.All),
+		memory.SliceAt("rows", &s.Window.Rows), memory.SliceAt("clusters", &s.Space.Clusters),
+	}
 }
 
 // Snapshot implements memory.Memory.
-func (m *Memory) Snapshot(w io.Writer) error {
-	return memory.Encode(w, snapshot{snapshotVersion, &m.state})
+func (m *Memory) Snapshot(w io.Writer, p pace.Pace) error {
+	s := snapshot{snapshotVersion, m.state}
+	return memory.EncodeWithLists(w, &s, s.State.lists(), p)
 }
 
 // Digest implements memory.Memory.
@@ -31,46 +41,51 @@ func (m *Memory) Digest(w io.Writer) error {
 }
 
 // Restore implements memory.Memory.
-func (m *Memory) Restore(schema *row.Schema, data []byte) error {
+func (m *Memory) Restore(schema *row.Schema, data []byte, p pace.Pace) error {
 	var s snapshot
-	if _, err := memory.Decode(data, &s); err != nil {
+	lists, err := memory.Decode(data, &s)
+	if err != nil {
 		return fmt.Errorf("decode rules snapshot: %w", err)
 	}
-	if s.Version != snapshotVersion || s.State == nil {
+	if s.Version != snapshotVersion {
 		return fmt.Errorf("rules snapshot has version %d, and this program reads version %d", s.Version, snapshotVersion)
 	}
-	restored := &model{state: *s.State, target: m.target}
+	if err := memory.DecodeLists(lists, s.State.lists(), p); err != nil {
+		return fmt.Errorf("decode rules snapshot: %w", err)
+	}
+	restored := &model{state: s.State, target: m.target}
 	if !restored.sound(len(schema.Fields)) {
 		return errors.New("rules snapshot refers to something that it does not hold")
 	}
-	restored.reindex()
+	restored.reindex(p)
 	m.model = restored
 	m.latest.Store(nil)
 	return nil
 }
 
 // clone returns a copy that shares nothing which either may change.
-func (m *model) clone() *model {
+func (m *model) clone(p pace.Pace) *model {
 	c := &model{state: m.state, target: m.target, version: m.version}
 	c.Fields, c.Numbers.Columns = slices.Clone(c.Fields), slices.Clone(c.Numbers.Columns)
 	c.Trust.Standings, c.Drift.Previous = slices.Clone(c.Trust.Standings), slices.Clone(c.Drift.Previous)
 	c.Dictionary.Spellings, c.Labels.Spellings = slices.Clone(c.Dictionary.Spellings), slices.Clone(c.Labels.Spellings)
 	c.Labels.Regulars = slices.Clone(c.Labels.Regulars)
-	c.Dictionary.Bits = cloneEach(c.Dictionary.Bits, func(b *bit) { b.Synapses = slices.Clone(b.Synapses) })
-	c.Labels.All = cloneEach(c.Labels.All, func(l *label) { l.Slopes = slices.Clone(l.Slopes) })
-	c.Space.Clusters = cloneEach(c.Space.Clusters, func(c *cluster) { c.Synapses = slices.Clone(c.Synapses) })
+	c.Dictionary.Bits = cloneEach(p, c.Dictionary.Bits, func(b *bit) { b.Synapses = slices.Clone(b.Synapses) })
+	c.Labels.All = cloneEach(p, c.Labels.All, func(l *label) { l.Slopes = slices.Clone(l.Slopes) })
+	c.Space.Clusters = cloneEach(p, c.Space.Clusters, func(c *cluster) { c.Synapses = slices.Clone(c.Synapses) })
 	c.Window = window{Hand: m.Window.Hand}
-	c.Window.Rows = cloneEach(m.Window.Rows, func(l *lesson) {
+	c.Window.Rows = cloneEach(p, m.Window.Rows, func(l *lesson) {
 		l.Bits, l.Bins, l.Values = slices.Clone(l.Bits), slices.Clone(l.Bins), slices.Clone(l.Values)
 		l.Labels, l.Doubts = slices.Clone(l.Labels), slices.Clone(l.Doubts)
 	})
-	c.reindex()
+	c.reindex(p)
 	return c
 }
 
-func cloneEach[T any](list []T, deepen func(*T)) []T {
+func cloneEach[T any](p pace.Pace, list []T, deepen func(*T)) []T {
 	list = slices.Clone(list)
 	for i := range list {
+		p.Step()
 		deepen(&list[i])
 	}
 	return list

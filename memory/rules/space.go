@@ -3,6 +3,7 @@ package rules
 import (
 	"github.com/basindb/basin/index"
 	"github.com/basindb/basin/internal/exact"
+	"github.com/basindb/basin/internal/pace"
 )
 
 const (
@@ -55,10 +56,11 @@ func (m *model) effort() float32 {
 }
 
 // reindex also merges clusters whose conditions have become equal, and drops those with no synapse left.
-func (s *space) reindex(n *numbers) {
+func (s *space) reindex(n *numbers, p pace.Pace) {
 	old := s.Clusters
 	s.Clusters, s.index = old[:0], index.Clusters{}
 	for _, c := range old {
+		p.Step()
 		if len(c.Synapses) > 0 {
 			s.add(c, n)
 		}

@@ -31,7 +31,7 @@ func TestOnlyRowsAndSleepsShapeTheState(t *testing.T) {
 			first, rest := part.split(min(len(part.Records)/2, 200))
 			troubled.Follow(first.body())
 			troubled.Restart()
-			troubled.Memory.Sleep()
+			troubled.Memory.Sleep(nil)
 			troubled.Recall(first.body())
 			troubled.Learn(rest.body())
 			if i%2 == 0 {
@@ -69,9 +69,9 @@ func TestReadersRunSideBySide(t *testing.T) {
 			}
 		})
 	}
-	group.Go(func() { d.Memory.Sleep() })
+	group.Go(func() { d.Memory.Sleep(nil) })
 	group.Go(func() { d.Memory.Nap() })
-	group.Go(func() { _ = d.Memory.Snapshot(io.Discard) })
+	group.Go(func() { _ = d.Memory.Snapshot(io.Discard, nil) })
 	group.Go(func() { topRules(d, 10) })
 	if group.Wait(); d.Digest() != digest {
 		t.Error("the state changed")
@@ -83,10 +83,10 @@ func TestRestoreSurvivesDamage(t *testing.T) {
 	statement := newBank(5, 8).statement(30)
 	d.Learn(statement.body())
 	var whole bytes.Buffer
-	if err := d.Memory.Snapshot(&whole); err != nil {
+	if err := d.Memory.Snapshot(&whole, nil); err != nil {
 		t.Fatal(err)
 	}
-	restore := func(data []byte) error { return Kind.New(api.Settings{Target: "label"}).Restore(d.Schema, data) }
+	restore := func(data []byte) error { return Kind.New(api.Settings{Target: "label"}).Restore(d.Schema, data, nil) }
 	for _, data := range [][]byte{nil, []byte("nonsense"), {0xa0}, whole.Bytes()[:whole.Len()/2]} {
 		if restore(data) == nil {
 			t.Errorf("restored %d bytes of nonsense", len(data))

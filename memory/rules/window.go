@@ -9,6 +9,7 @@ import (
 
 	"github.com/basindb/basin/index"
 	"github.com/basindb/basin/internal/exact"
+	"github.com/basindb/basin/internal/pace"
 )
 
 const (
@@ -91,9 +92,10 @@ type labelRows struct {
 	residuals index.Residuals
 }
 
-func (w *window) reindex(labels int) {
+func (w *window) reindex(labels int, p pace.Pace) {
 	w.index, w.labels, w.cells = index.Window{}, make([]labelRows, labels), 0
 	for slot := range w.Rows {
+		p.Step()
 		w.replace(slot, &lesson{}, &w.Rows[slot])
 		for _, d := range w.Rows[slot].Doubts {
 			w.labels[d.Label].residuals.Set(slot, d.level(slot))

@@ -150,7 +150,7 @@ func (j *judge) lessons(set shapes.Set) (lessons []lesson) {
 		}
 		return rows[shapes.Noise+1:]
 	}
-	newPartition(weave(dents)).mergeJudged(func(small, large *part, e *evidence) bool {
+	newPartition(weave(dents, nil)).mergeJudged(func(small, large *part, e *evidence) bool {
 		var ab, aa, bb float64
 		a, b := count(small), count(large)
 		for i := range a {

@@ -14,7 +14,10 @@
 // after a change to those, BenchmarkFit fits new ones. docs/figures.md names the tables, and says how fits vary.
 package grouping
 
-import "github.com/basindb/basin/index"
+import (
+	"github.com/basindb/basin/index"
+	"github.com/basindb/basin/internal/pace"
+)
 
 // Neighbours is how many nearest others Dents.Graph lists for a dent, where there are that many.
 const Neighbours = 24
@@ -47,11 +50,11 @@ type Wells struct {
 }
 
 // Group divides dents into wells. It keeps and changes nothing of its argument.
-func Group(dents Dents) Wells {
+func Group(dents Dents, p pace.Pace) Wells {
 	if n := len(dents.Mass); arePatterns(dents) {
 		return Wells{Of: identity(n), Count: n, Density: make([]float64, n), Reach: make([]float32, n)}
 	}
-	web := weave(dents)
+	web := weave(dents, p)
 	parts := newPartition(web)
 	parts.mergeJudged(func(_, _ *part, e *evidence) bool { return fitted.verdict(e) > 0 })
 	of := parts.labels()

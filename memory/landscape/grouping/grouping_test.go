@@ -92,12 +92,12 @@ func TestExtremesGiveFiniteWells(t *testing.T) {
 				near[j].Distance *= float32(scale * scale)
 			}
 		}
-		wells := Group(dents)
+		wells := Group(dents, nil)
 		sum := float64(wells.Gap)
 		for i := range rows {
 			sum += wells.Density[i] + float64(wells.Reach[i])
 		}
-		if math.IsNaN(sum-sum) || int(slices.Max(wells.Of)) != wells.Count-1 || !reflect.DeepEqual(wells, Group(dents)) {
+		if math.IsNaN(sum-sum) || int(slices.Max(wells.Of)) != wells.Count-1 || !reflect.DeepEqual(wells, Group(dents, nil)) {
 			t.Fatalf("trial %d: %+v", trial, wells)
 		}
 	}
@@ -108,7 +108,7 @@ func BenchmarkGroup(b *testing.B) {
 		dents, _ := table(shapes.Blobs(freshSeed, 1536, 10, dimensions, 6+math.Sqrt(float64(dimensions))).Rows)
 		b.Run(fmt.Sprint(dimensions), func(b *testing.B) {
 			for b.Loop() {
-				Group(dents)
+				Group(dents, nil)
 			}
 		})
 	}

@@ -77,6 +77,7 @@ func newPartition(w *web) *partition {
 	}
 	var links []link
 	for f := range p.parts {
+		w.pace.Step()
 		own := &p.parts[f]
 		own.volume, own.peak, links = tiny, math.Inf(-1), links[:0]
 		for _, dent := range own.dents {
@@ -200,6 +201,7 @@ func (p *partition) mergeJudged(oneWell func(small, large *part, e *evidence) bo
 	}
 	var e evidence
 	for a, queued := queue.winner(); queued > 0; a, queued = queue.winner() {
+		p.pace.Step()
 		l, tightness := p.tightest(a)
 		if tightness < queued {
 			queue.set(a, tightness)

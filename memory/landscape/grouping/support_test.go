@@ -62,7 +62,7 @@ func nearest(centres [][]float64, spreads []float32, i int) (near []index.Neighb
 // groupRows returns each row's well, and how many there are.
 func groupRows(rows [][]float64) (of []int32, count int) {
 	dents, dentOf := table(rows)
-	wells := Group(dents)
+	wells := Group(dents, nil)
 	for _, dent := range dentOf {
 		of = append(of, wells.Of[dent])
 	}

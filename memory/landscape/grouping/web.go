@@ -6,6 +6,7 @@ import (
 
 	"github.com/basindb/basin/index"
 	"github.com/basindb/basin/internal/exact"
+	"github.com/basindb/basin/internal/pace"
 )
 
 const (
@@ -35,6 +36,7 @@ type arc struct {
 // web is the dents as a particle sees them: how dense the ground is at each, and how much flows between them.
 type web struct {
 	Dents
+	pace       pace.Pace
 	total      float64 // mass
 	dimension  float64 // intrinsic
 	coarseness float64 // how far a dent's rows spread, as a share of its reach
@@ -46,9 +48,9 @@ type web struct {
 	volume     []float64 // each dent's flows, and what it withholds
 }
 
-func weave(dents Dents) *web {
+func weave(dents Dents, p pace.Pace) *web {
 	n := len(dents.Mass)
-	w := &web{Dents: dents, reach: make([]float32, n), volume: make([]float64, n), dimension: dimension(dents)}
+	w := &web{Dents: dents, pace: p, reach: make([]float32, n), volume: make([]float64, n), dimension: dimension(dents)}
 	k := min(flowNeighbours, int(math.Round(math.Sqrt(float64(n)))))
 	for i, near := range dents.Graph {
 		w.total += dents.Mass[i]
@@ -94,10 +96,12 @@ func dimension(dents Dents) float64 {
 func (w *web) connect(k int, long float32) {
 	roots := make([]float32, len(w.Graph)*k)
 	for i, near := range w.Graph {
+		w.pace.Step()
 		w.share(w.Mass[i], near[:k], roots[i*k:])
 	}
 	w.reserveArcs(k)
 	for i, near := range w.Graph {
+		w.pace.Step()
 		a := int32(i)
 		for j, to := range near[:k] {
 			root, b := roots[i*k+j], to.Row
@@ -164,6 +168,7 @@ func (w *web) estimateDensity(k int) {
 	w.grain = make([]float64, len(w.Mass))
 	power := float64(min(w.dimension, 2) / 2)
 	for i, near := range w.Graph {
+		w.pace.Step()
 		mass, moment := w.Mass[i], float64(w.Mass[i]*float64(w.Spread[i]))
 		for j, to := range near[:k] {
 			if j == min(grainNeighbours, k-1) {
@@ -193,6 +198,7 @@ func (w *web) settle(labels []int32, sweeps int, crowding float32) {
 	}
 	for range sweeps {
 		for i, arcs := range w.arcs {
+			w.pace.Step()
 			best, toll := labels[i], float32(crowding*float32(w.volume[i]))
 			sizes[best]--
 			for _, a := range arcs {

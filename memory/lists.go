@@ -1,0 +1,119 @@
+package memory
+
+import (
+	"cmp"
+	"fmt"
+	"io"
+	"maps"
+	"slices"
+
+	"github.com/fxamacker/cbor/v2"
+
+	"github.com/basindb/basin/internal/pace"
+)
+
+// List is a long slice or map in a snapshot. It is stored after the rest, an element at a time, so that the work can
+// be paced.
+type List struct {
+	// detach empties it, and returns what writes the elements that it had.
+	detach func() writer
+	decode func(data []byte, p pace.Pace) (rest []byte, err error)
+}
+
+type writer func(*cbor.Encoder, pace.Pace) error
+
+// heading comes before the elements of a List.
+type heading struct {
+	List   string `cbor:"list"`
+	Length uint64 `cbor:"length"`
+}
+
+// EncodeWithLists writes a value and then its lists. It empties those, so the value must be a copy, if a shallow one.
+func EncodeWithLists[T any](w io.Writer, value *T, lists []List, p pace.Pace) error {
+	writers := make([]writer, len(lists))
+	for i, l := range lists {
+		writers[i] = l.detach()
+	}
+	out := encoder.NewEncoder(w)
+	err := out.Encode(value)
+	for i := 0; i < len(writers) && err == nil; i++ {
+		err = writers[i](out, p)
+	}
+	return err
+}
+
+// DecodeLists fills the lists of a value from the data that follows it.
+func DecodeLists(data []byte, lists []List, p pace.Pace) (err error) {
+	for i := 0; i < len(lists) && err == nil; i++ {
+		data, err = lists[i].decode(data, p)
+	}
+	return err
+}
+
+// SliceAt returns the List of the slice at a place, with the name under which it is stored.
+func SliceAt[T any](name string, place *[]T) List {
+	return List{
+		detach: func() writer {
+			elements := *place
+			*place = nil
+			return writerOf(name, elements)
+		},
+		decode: func(data []byte, p pace.Pace) (rest []byte, err error) {
+			*place, rest, err = decodeList[T](name, data, p)
+			return rest, err
+		},
+	}
+}
+
+// MapAt is SliceAt for a map, which is stored as its pairs in order of key.
+func MapAt[M ~map[K]V, K cmp.Ordered, V any](name string, place *M) List {
+	type pair struct {
+		_     struct{} `cbor:",toarray"`
+		Key   K
+		Value V
+	}
+	return List{
+		detach: func() writer {
+			pairs := make([]pair, 0, len(*place))
+			for _, key := range slices.Sorted(maps.Keys(*place)) {
+				pairs = append(pairs, pair{Key: key, Value: (*place)[key]})
+			}
+			*place = nil
+			return writerOf(name, pairs)
+		},
+		decode: func(data []byte, p pace.Pace) ([]byte, error) {
+			pairs, rest, err := decodeList[pair](name, data, p)
+			*place = make(M, len(pairs))
+			for _, next := range pairs {
+				(*place)[next.Key] = next.Value
+			}
+			return rest, err
+		},
+	}
+}
+
+func writerOf[T any](name string, elements []T) writer {
+	return func(out *cbor.Encoder, p pace.Pace) error {
+		err := out.Encode(heading{name, uint64(len(elements))})
+		for i := 0; i < len(elements) && err == nil; i++ {
+			p.Step()
+			err = out.Encode(&elements[i])
+		}
+		return err
+	}
+}
+
+func decodeList[T any](name string, data []byte, p pace.Pace) (elements []T, rest []byte, err error) {
+	var h heading
+	if rest, err = Decode(data, &h); err != nil || h.List != name || h.Length > uint64(len(rest)) {
+		return nil, nil, fmt.Errorf("its list of %s is missing or cut short", name)
+	}
+	elements = make([]T, h.Length)
+	for i := range elements {
+		p.Step()
+		if rest, err = Decode(rest, &elements[i]); err != nil {
+			return nil, nil, fmt.Errorf("element %d of its %s: %w", i, name, err)
+		}
+	}
+	return elements, rest, nil
+}

@@ -1,0 +1,56 @@
+package memory_test
+
+import (
+	"bytes"
+	"reflect"
+	"strings"
+	"testing"
+
+	"github.com/basindb/basin/internal/testbed"
+	"github.com/basindb/basin/memory"
+)
+
+type shelf struct {
+	Name   string
+	Titles []string
+	Loans  map[int]string
+}
+
+func (s *shelf) lists() []memory.List {
+	return []memory.List{memory.SliceAt("titles", &s.Titles), memory.MapAt("loans", &s.Loans)}
+}
+
+func decodeShelf(data []byte) (s shelf, err error) {
+	if data, err = memory.Decode(data, &s); err == nil {
+		err = memory.DecodeLists(data, s.lists(), nil)
+	}
+	return s, err
+}
+
+func TestListsComeBackWholeOrNotAtAll(t *testing.T) {
+	want := shelf{"top", []string{"a", "b", "c"}, map[int]string{9: "x", 2: "y", 5: "z"}}
+	encode := func(s shelf) []byte {
+		var encoded bytes.Buffer
+		testbed.Check(t, memory.EncodeWithLists(&encoded, &s, s.lists(), nil))
+		return encoded.Bytes()
+	}
+	data := encode(want)
+	if got, err := decodeShelf(data); err != nil || !reflect.DeepEqual(got, want) {
+		t.Errorf("got %+v, %v", got, err)
+	}
+	for cut := range data {
+		if _, err := decodeShelf(data[:cut]); err == nil {
+			t.Errorf("%d bytes of %d passed for the whole", cut, len(data))
+		}
+		if !bytes.Equal(encode(want), data) {
+			t.Fatal("the same value has other bytes")
+		}
+	}
+	const three, endless = "length\x03", "length\x1b\xff\xff\xff\xff\xff\xff\xff\xff"
+	for good, bad := range map[string]string{"titles": "tithes", three: endless} {
+		_, err := decodeShelf(bytes.Replace(data, []byte(good), []byte(bad), 1))
+		if err == nil || !strings.Contains(err.Error(), "titles") {
+			t.Errorf("with %q, got %v", bad, err)
+		}
+	}
+}
