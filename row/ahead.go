@@ -67,7 +67,7 @@ func (s *stretch) read(rows source) {
 func (r *reader) catchUp(rows source, ahead []*stretch) []*stretch {
 	for ; len(ahead) > 0 && (r.grown || rows.place().offset >= ahead[0].from.offset); ahead = ahead[1:] {
 		s := ahead[0]
-		if s.unwanted.Store(r.grown || rows.place() != s.from); s.unwanted.Load() || !<-s.sound {
+		if s.unwanted.Store(r.grown || rows.place() != s.from); s.unwanted.Load() || !<-s.sound || !r.columns.adopt(s.reader.columns) {
 			continue
 		}
 		r.batch.join(s.reader.batch)

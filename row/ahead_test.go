@@ -61,3 +61,24 @@ func TestALargeBodyReadsTheSameOnAnyNumberOfCores(t *testing.T) {
 		}
 	}
 }
+
+func TestTheLimitOnNamesHoldsForAllCoresTogether(t *testing.T) {
+	defer runtime.GOMAXPROCS(runtime.GOMAXPROCS(0))
+	const names = 4*row.MaxFields + 100
+	var text strings.Builder
+	for i := range names {
+		fmt.Fprintf(&text, "{\"a\":1,\"name%d\":1}\n", i)
+	}
+	var want string
+	for cores := 1; cores <= 4; cores++ {
+		runtime.GOMAXPROCS(cores)
+		first, _ := row.NewSchema(mixed, row.Known{}).ReadLessons(body(`{"a":1}`))
+		_, err := first.Schema.ReadCues(body(text.String()))
+		if cores == 1 {
+			want = fmt.Sprintf("%#v", err)
+		}
+		if got := fmt.Sprintf("%#v", err); got != want || !strings.Contains(got, "field names") {
+			t.Errorf("on %d cores: got %s, want %s", cores, got, want)
+		}
+	}
+}

@@ -97,6 +97,23 @@ func (cs *columns) spelled(text string) (spelling, error) {
 	return spelling{text, c}, nil
 }
 
+// adopt takes up the spellings that another reader has met in the same body, unless they would pass the limit.
+func (cs *columns) adopt(other *columns) bool {
+	var fresh []string
+	for text, s := range other.bySpelling {
+		if _, known := cs.bySpelling[text]; !known && s.column.body == other.body {
+			fresh = append(fresh, text)
+		}
+	}
+	if len(cs.bySpelling)+len(fresh) > cs.inherited+maxColumns {
+		return false
+	}
+	for _, text := range fresh {
+		_, _ = cs.spelled(text) // it passed there, and there is room
+	}
+	return true
+}
+
 // use returns the column of a spelling that the current body has.
 func (cs *columns) use(s spelling) *column {
 	if s.column.body != cs.body {
