@@ -60,8 +60,8 @@ type Engine struct {
 	// Learned and Recalled count the rows of requests since the start.
 	Learned, Recalled atomic.Int64
 
-	opened     time.Time
-	askedUntil atomic.Int64 // the uptime up to which more recalls are expected
+	epoch      time.Time    // some time before the start, so that a lastRecall of zero is long past
+	lastRecall atomic.Int64 // in nanoseconds from epoch, which a change of the clock does not upset
 
 	store Store
 	kinds []memory.Kind
@@ -99,7 +99,10 @@ func Open(store Store, kinds []memory.Kind, log *slog.Logger) (*Engine, error) {
 }
 
 func load(store Store, kinds []memory.Kind, log *slog.Logger) (*Engine, error) {
-	e := &Engine{opened: time.Now(), store: store, kinds: kinds, log: log, memories: map[string]*Memory{}, litter: make(chan struct{}, 1), stop: make(chan struct{})}
+	e := &Engine{
+		epoch: time.Now().Add(-yieldAfterRecall), store: store, kinds: kinds, log: log,
+		memories: map[string]*Memory{}, litter: make(chan struct{}, 1), stop: make(chan struct{}),
+	}
 	for id, stored := range store.Definitions() {
 		var d definition
 		if _, err := memory.Decode(stored, &d); err != nil {

@@ -7,10 +7,13 @@ import (
 	"sync"
 	"sync/atomic"
 	"testing"
+	"testing/synctest"
+	"time"
 
 	"github.com/basindb/basin/api"
 	"github.com/basindb/basin/engine"
 	"github.com/basindb/basin/internal/memtest"
+	"github.com/basindb/basin/internal/pace"
 	"github.com/basindb/basin/internal/testbed"
 	"github.com/basindb/basin/memory"
 	"github.com/basindb/basin/storage"
@@ -134,6 +137,38 @@ func TestRecallsAndOtherMemoriesGoOnDuringNapsAndSleeps(t *testing.T) {
 	bed.Learn("m", numbers(napper, 2))
 	bed.Sleep("m")
 	expectContents(t, bed.Memory("other"), 1, 1)
+}
+
+// slowSleeper works for 10 ms of synctest's clock in a sleep.
+type slowSleeper struct{ ledger }
+
+const sleepSteps, sleepStep = 100, 100 * time.Microsecond
+
+func (*slowSleeper) Sleep(p pace.Pace) (memory.Swap, memory.Counts) {
+	for range sleepSteps {
+		time.Sleep(sleepStep)
+		p.Step()
+	}
+	return func() {}, nil
+}
+
+func TestASleepTakesItsTimeOnceAnyMemoryIsAsked(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		slow := plainLedger
+		slow.New = func(api.Settings) memory.Memory { return &slowSleeper{} }
+		bed := testbed.Open(t, t.TempDir(), slow)
+		bed.Create("m", ledgerSettings)
+		bed.Create("other", ledgerSettings)
+		expectSleep := func(want time.Duration) {
+			start := time.Now()
+			if bed.Sleep("m"); time.Since(start) != want {
+				t.Errorf("the sleep took %v, want %v", time.Since(start), want)
+			}
+		}
+		expectSleep(sleepSteps * sleepStep)
+		bed.Recall("other", numbers(0))
+		expectSleep(4 * sleepSteps * sleepStep)
+	})
 }
 
 func TestAnswersComeInOrderAndPrecedeTheirRows(t *testing.T) {

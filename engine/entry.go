@@ -148,7 +148,7 @@ func (m *Memory) Command(command []byte) error {
 func (m *Memory) Sleep(report *api.SleepReport) (err error) {
 	m.turn.Lock()
 	defer m.turn.Unlock()
-	before, p := m.Describe(), pace.GivingWay(m.mayRest)
+	before, p := m.Describe(), pace.GivingWay(m.manner)
 	report.Rows, report.Before, report.After = before.Rows, before.Size, before.Size
 	if report.Changes, err = m.enact(entry{Op: opSleep}, p); err != nil {
 		return err

@@ -73,7 +73,7 @@ func (e *Engine) Reclaim() error {
 			m.turn.Unlock()
 		} else if m.scrubOwed.CompareAndSwap(false, true) {
 			go func() {
-				m.turn.Lock()
+				m.turn.lockPatiently()
 				defer m.turn.Unlock()
 				m.scrubOwed.Store(false)
 				m.scrub(storage.Moved{Journal: true, Snapshots: true})

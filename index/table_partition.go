@@ -17,11 +17,11 @@ const (
 )
 
 // Partition shares points among compact blocks of up to Lanes rows, and returns the rows of each.
-func Partition(points [][]float32, pace pace.Pace) [][]int32 {
+func Partition(points [][]float32, pacing pace.Pace) [][]int32 {
 	if len(points) == 0 {
 		return nil
 	}
-	p := partition{points: points, pace: pace, spare: MaxPartBlocks, beyond: make([]float32, len(points[0])), order: make([]uint64, len(points))}
+	p := partition{points: points, pace: pacing, spare: MaxPartBlocks, beyond: make([]float32, len(points[0])), order: make([]uint64, len(points))}
 	rows := make([]int32, len(points))
 	for i := range rows {
 		rows[i] = int32(i)

@@ -28,14 +28,16 @@ type heading struct {
 	Length uint64 `cbor:"length"`
 }
 
-// EncodeWithLists writes a value and then its lists. It empties those, so the value must be a copy, if a shallow one.
-func EncodeWithLists[T any](w io.Writer, value *T, lists []List, p pace.Pace) error {
+// EncodeWithLists writes a value and then its lists. It empties those in its copy of the value, so no pointer may lead
+// to them.
+func EncodeWithLists[T any](w io.Writer, value T, listsOf func(*T) []List, p pace.Pace) error {
+	lists := listsOf(&value)
 	writers := make([]writer, len(lists))
 	for i, l := range lists {
 		writers[i] = l.detach()
 	}
 	out := encoder.NewEncoder(w)
-	err := out.Encode(value)
+	err := out.Encode(&value)
 	for i := 0; i < len(writers) && err == nil; i++ {
 		err = writers[i](out, p)
 	}
@@ -46,6 +48,9 @@ func EncodeWithLists[T any](w io.Writer, value *T, lists []List, p pace.Pace) er
 func DecodeLists(data []byte, lists []List, p pace.Pace) (err error) {
 	for i := 0; i < len(lists) && err == nil; i++ {
 		data, err = lists[i].decode(data, p)
+	}
+	if err == nil && len(data) > 0 {
+		err = fmt.Errorf("%d bytes follow its last list", len(data))
 	}
 	return err
 }

@@ -29,12 +29,12 @@ func decodeShelf(data []byte) (s shelf, err error) {
 
 func TestListsComeBackWholeOrNotAtAll(t *testing.T) {
 	want := shelf{"top", []string{"a", "b", "c"}, map[int]string{9: "x", 2: "y", 5: "z"}}
-	encode := func(s shelf) []byte {
+	encode := func() []byte {
 		var encoded bytes.Buffer
-		testbed.Check(t, memory.EncodeWithLists(&encoded, &s, s.lists(), nil))
+		testbed.Check(t, memory.EncodeWithLists(&encoded, want, (*shelf).lists, nil))
 		return encoded.Bytes()
 	}
-	data := encode(want)
+	data := encode()
 	if got, err := decodeShelf(data); err != nil || !reflect.DeepEqual(got, want) {
 		t.Errorf("got %+v, %v", got, err)
 	}
@@ -42,9 +42,12 @@ func TestListsComeBackWholeOrNotAtAll(t *testing.T) {
 		if _, err := decodeShelf(data[:cut]); err == nil {
 			t.Errorf("%d bytes of %d passed for the whole", cut, len(data))
 		}
-		if !bytes.Equal(encode(want), data) {
+		if !bytes.Equal(encode(), data) {
 			t.Fatal("the same value has other bytes")
 		}
+	}
+	if _, err := decodeShelf(append(data, 0)); err == nil {
+		t.Error("a byte too many passed")
 	}
 	const three, endless = "length\x03", "length\x1b\xff\xff\xff\xff\xff\xff\xff\xff"
 	for good, bad := range map[string]string{"titles": "tithes", three: endless} {

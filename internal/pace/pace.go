@@ -4,13 +4,14 @@
 // for 4 ms, even while a core idles and whatever their priorities. So the job itself has to step aside.
 package pace
 
-import "time"
+import (
+	"runtime"
+	"time"
+)
 
 const (
 	// stint is how long a job works before it gives way. It is about what a one-row request takes.
 	stint = 100 * time.Microsecond
-	// restPerWork leaves a job a quarter of the time, however much else there is to do.
-	restPerWork = 3
 	// Rest is saved up until it is worth a timer. One long step is not made up for by a long rest.
 	leastRest, mostRest = 500 * time.Microsecond, 2 * time.Millisecond
 	// timerSlack is how late an idle Go program wakes. A job that has paused longer than was due, by more than that,
@@ -28,8 +29,24 @@ func (p Pace) Step() {
 	}
 }
 
-// GivingWay returns a pace that lets waiting threads go first after each stint, and rests whenever it may.
-func GivingWay(mayRest func() bool) Pace {
+// Manner is how far a job gives way. Its value is the most that the job pauses, as a multiple of the time that it works.
+type Manner int
+
+const (
+	// FlatOut never pauses.
+	FlatOut Manner = 0
+	// Yielding lets waiting threads go first. With only one core it rests instead, or no request would be read.
+	Yielding Manner = 1
+	// Resting yields, and leaves its core idle too.
+	Resting Manner = 3
+)
+
+// GivingWay returns a pace that asks after each stint how far to give way.
+func GivingWay(manner func() Manner) Pace {
+	return givingWay(manner, runtime.GOMAXPROCS(0), yieldCore)
+}
+
+func givingWay(manner func() Manner, cores int, yield func()) Pace {
 	resumed := time.Now()
 	var due time.Duration // of rest
 	return func() {
@@ -37,11 +54,14 @@ func GivingWay(mayRest func() bool) Pace {
 		if worked < stint {
 			return
 		}
-		switch due = min(due+restPerWork*worked, mostRest); {
-		case due >= leastRest && mayRest():
+		now := manner()
+		switch due = min(due+time.Duration(now)*worked, mostRest); {
+		case now == FlatOut:
+			due = 0
+		case due >= leastRest && (now == Resting || cores == 1):
 			time.Sleep(due)
 		case due > -timerSlack:
-			yieldCore()
+			yield()
 		}
 		paused := resumed.Add(worked)
 		resumed = time.Now()

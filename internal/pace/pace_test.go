@@ -10,54 +10,61 @@ import (
 
 const step, work = 10 * time.Microsecond, 100 * time.Millisecond
 
-// run does the work in steps. It returns how long that took, and the most that was done between two rests.
+func always(m Manner) func() Manner { return func() Manner { return m } }
+
+// run does the work in steps. It returns how long that took, and the most that was done between two pauses.
 func run(p Pace) (took, longestStretch time.Duration) {
-	start, rested := time.Now(), time.Now()
+	start, resumed := time.Now(), time.Now()
 	for range work / step {
 		time.Sleep(step)
 		paused := time.Now()
-		longestStretch = max(longestStretch, paused.Sub(rested))
+		longestStretch = max(longestStretch, paused.Sub(resumed))
 		if p.Step(); time.Since(paused) > 0 {
-			rested = time.Now()
+			resumed = time.Now()
 		}
 	}
 	return time.Since(start), longestStretch
 }
 
-func TestAJobRestsOftenForThreeQuartersOfItsTime(t *testing.T) {
-	synctest.Test(t, func(t *testing.T) {
-		if took, stretch := run(GivingWay(func() bool { return true })); took != 4*work || stretch > 2*stint {
-			t.Errorf("it took %v, and worked for %v on end", took, stretch)
-		}
-	})
-}
-
-func TestAJobThatMayNotRestLosesNoTime(t *testing.T) {
-	synctest.Test(t, func(t *testing.T) {
-		for _, p := range []Pace{nil, GivingWay(func() bool { return false })} {
-			if took, _ := run(p); took != work {
-				t.Errorf("it took %v", took)
+func TestAJobGivesWayAsFarAsItsMannerSays(t *testing.T) {
+	type outcome struct {
+		took, longestStretch time.Duration
+		yields               int
+	}
+	const stints = int(work / stint)
+	for _, c := range []struct {
+		manner Manner
+		cores  int
+		want   outcome
+	}{
+		{FlatOut, 1, outcome{work, work, 0}},
+		{Yielding, 2, outcome{work, work, stints}},
+		{Yielding, 1, outcome{2 * work, 5 * stint, stints * 4 / 5}},
+		{Resting, 2, outcome{4 * work, 2 * stint, stints / 2}},
+	} {
+		synctest.Test(t, func(t *testing.T) {
+			var got outcome
+			if got.took, got.longestStretch = run(givingWay(always(c.manner), c.cores, func() { got.yields++ })); got != c.want {
+				t.Errorf("manner %d on %d cores: got %+v, want %+v", c.manner, c.cores, got, c.want)
 			}
-		}
-	})
+		})
+	}
 }
 
-func TestAJobThatIsKeptWaitingCatchesUp(t *testing.T) {
-	const wait = 10 * time.Millisecond
-	synctest.Test(t, func(t *testing.T) {
-		took, _ := run(GivingWay(func() bool {
-			time.Sleep(wait)
-			return true
-		}))
-		if took > 4*work+wait {
-			t.Errorf("it took %v", took)
-		}
-	})
+func TestAJobKeepsItsShareBesideABusyProgram(t *testing.T) {
+	const theirTurn = 4 * time.Millisecond
+	for manner, most := range map[Manner]time.Duration{Yielding: 2 * work, Resting: 4 * work} {
+		synctest.Test(t, func(t *testing.T) {
+			if took, _ := run(givingWay(always(manner), 2, func() { time.Sleep(theirTurn) })); took > most+timerSlack+theirTurn {
+				t.Errorf("manner %d took %v", manner, took)
+			}
+		})
+	}
 }
 
 func TestALongStepEarnsOnlyAShortRest(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
-		p := GivingWay(func() bool { return true })
+		p := GivingWay(always(Resting))
 		time.Sleep(time.Second)
 		start := time.Now()
 		if p.Step(); time.Since(start) != mostRest {

@@ -35,8 +35,8 @@ type survey struct {
 	pace  pace.Pace
 }
 
-func (p *paths) survey(prior float64, pace pace.Pace) gains {
-	s := survey{paths: p, prior: prior, small: p.nodes < smallForest, gains: gains{}, pace: pace}
+func (p *paths) survey(prior float64, pacing pace.Pace) gains {
+	s := survey{paths: p, prior: prior, small: p.nodes < smallForest, gains: gains{}, pace: pacing}
 	s.trail[1] = p.start()
 	for base := range p.bases {
 		s.trail[1].nodes[1] = base

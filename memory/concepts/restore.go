@@ -126,10 +126,10 @@ func (m *Memory) restorePaths(s *snapshot, p pace.Pace) bool {
 }
 
 // linksHold says whether every node has a link with at least its count.
-func (p *paths) linksHold(pace pace.Pace) bool {
+func (p *paths) linksHold(pacing pace.Pace) bool {
 	var hold func(n, link *node) bool
 	hold = func(n, link *node) bool {
-		pace.Step()
+		pacing.Step()
 		children := p.children(n).hashed()
 		for i := range children {
 			if child := &children[i]; child.item != vacant {

@@ -64,7 +64,7 @@ func (s *snapshot) lists() []memory.List {
 func (m *Memory) Snapshot(w io.Writer, p pace.Pace) error {
 	stored := m.content(p)
 	stored.Spellings = m.vocabulary.spellings
-	return memory.EncodeWithLists(w, stored, stored.lists(), p)
+	return memory.EncodeWithLists(w, *stored, (*snapshot).lists, p)
 }
 
 // Digest implements memory.Memory.
@@ -94,11 +94,11 @@ func (m *Memory) content(p pace.Pace) *snapshot {
 	return stored
 }
 
-func packPaths(p *paths, pace pace.Pace) packed {
+func packPaths(p *paths, pacing pace.Pace) packed {
 	out, stack := make(packed, 0, p.nodes*packedNodeBytes), make([]node, 0, 2*p.root.more.children)
 	var pack func(n node)
 	pack = func(n node) {
-		pace.Step()
+		pacing.Step()
 		out.put(uint32(n.count), uint32(n.more.share), n.more.children)
 		bottom, last := len(stack), vacant
 		stack = p.children(&n).appendSorted(stack)

@@ -20,7 +20,8 @@ type snapshot struct {
 	State   state `cbor:"state"`
 }
 
-func (s *state) lists() []memory.List {
+func (saved *snapshot) lists() []memory.List {
+	s := &saved.State
 	return []memory.List{
 		memory.SliceAt("dents", &s.Pressed), memory.SliceAt("regions", &s.Regions), memory.SliceAt("wells", &s.Wells),
 		memory.SliceAt("heirs", &s.Heirs), memory.SliceAt("probes", &s.Probes), memory.SliceAt("moves", &s.Moves),
@@ -30,8 +31,7 @@ func (s *state) lists() []memory.List {
 
 // Snapshot implements memory.Memory.
 func (m *Memory) Snapshot(w io.Writer, p pace.Pace) error {
-	saved := snapshot{snapshotVersion, m.state}
-	return memory.EncodeWithLists(w, &saved, saved.State.lists(), p)
+	return memory.EncodeWithLists(w, snapshot{snapshotVersion, m.state}, (*snapshot).lists, p)
 }
 
 // Digest implements memory.Memory.
@@ -57,7 +57,7 @@ func (m *Memory) Restore(schema *row.Schema, data []byte, p pace.Pace) error {
 	if saved.Version != snapshotVersion {
 		return fmt.Errorf("read a landscape: its version is %d, and this program knows %d", saved.Version, snapshotVersion)
 	}
-	if err := memory.DecodeLists(lists, saved.State.lists(), p); err != nil {
+	if err := memory.DecodeLists(lists, saved.lists(), p); err != nil {
 		return fmt.Errorf("read a landscape: %w", err)
 	}
 	restored := Memory{state: saved.State, sigma: m.sigma, growth: m.growth}

@@ -45,8 +45,7 @@ func (m *Memory) snapshot() snapshot {
 
 // Snapshot implements memory.Memory.
 func (m *Memory) Snapshot(w io.Writer, p pace.Pace) error {
-	s := m.snapshot()
-	return memory.EncodeWithLists(w, &s, s.lists(), p)
+	return memory.EncodeWithLists(w, m.snapshot(), (*snapshot).lists, p)
 }
 
 // Digest implements memory.Memory.

@@ -19,7 +19,8 @@ type snapshot struct {
 	State   state `cbor:"state"`
 }
 
-func (s *state) lists() []memory.List {
+func (saved *snapshot) lists() []memory.List {
+	s := &saved.State
 	return []memory.List{
 		memory.SliceAt("bits", &s.Dictionary.Bits), memory.SliceAt("spellings", &s.Dictionary.Spellings),
 		memory.SliceAt("columns", &s.Numbers.Columns), memory.SliceAt("labels", &s.Labels.All),
@@ -29,8 +30,7 @@ func (s *state) lists() []memory.List {
 
 // Snapshot implements memory.Memory.
 func (m *Memory) Snapshot(w io.Writer, p pace.Pace) error {
-	s := snapshot{snapshotVersion, m.state}
-	return memory.EncodeWithLists(w, &s, s.State.lists(), p)
+	return memory.EncodeWithLists(w, snapshot{snapshotVersion, m.state}, (*snapshot).lists, p)
 }
 
 // Digest implements memory.Memory.
@@ -50,7 +50,7 @@ func (m *Memory) Restore(schema *row.Schema, data []byte, p pace.Pace) error {
 	if s.Version != snapshotVersion {
 		return fmt.Errorf("rules snapshot has version %d, and this program reads version %d", s.Version, snapshotVersion)
 	}
-	if err := memory.DecodeLists(lists, s.State.lists(), p); err != nil {
+	if err := memory.DecodeLists(lists, s.lists(), p); err != nil {
 		return fmt.Errorf("decode rules snapshot: %w", err)
 	}
 	restored := &model{state: s.State, target: m.target}
