@@ -44,15 +44,25 @@ func EncodeWithLists[T any](w io.Writer, value T, listsOf func(*T) []List, p pac
 	return err
 }
 
-// DecodeLists fills the lists of a value from the data that follows it.
-func DecodeLists(data []byte, lists []List, p pace.Pace) (err error) {
-	for i := 0; i < len(lists) && err == nil; i++ {
-		data, err = lists[i].decode(data, p)
+// DecodeWithLists reads all that EncodeWithLists wrote of a value, whose "version" must be the given one.
+func DecodeWithLists[T any](data []byte, version int, listsOf func(*T) []List, p pace.Pace) (value T, err error) {
+	var stored struct {
+		Version int `cbor:"version"`
+	}
+	if _, err := Decode(data, &stored); err != nil {
+		return value, err
+	}
+	if stored.Version != version {
+		return value, fmt.Errorf("its version is %d, and this program reads %d", stored.Version, version)
+	}
+	data, err = Decode(data, &value)
+	for lists := listsOf(&value); len(lists) > 0 && err == nil; lists = lists[1:] {
+		data, err = lists[0].decode(data, p)
 	}
 	if err == nil && len(data) > 0 {
 		err = fmt.Errorf("%d bytes follow its last list", len(data))
 	}
-	return err
+	return value, err
 }
 
 // SliceAt returns the List of the slice at a place, with the name under which it is stored.

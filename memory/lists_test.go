@@ -11,24 +11,21 @@ import (
 )
 
 type shelf struct {
-	Name   string
-	Titles []string
-	Loans  map[int]string
+	Version int `cbor:"version"`
+	Titles  []string
+	Loans   map[int]string
 }
 
 func (s *shelf) lists() []memory.List {
 	return []memory.List{memory.SliceAt("titles", &s.Titles), memory.MapAt("loans", &s.Loans)}
 }
 
-func decodeShelf(data []byte) (s shelf, err error) {
-	if data, err = memory.Decode(data, &s); err == nil {
-		err = memory.DecodeLists(data, s.lists(), nil)
-	}
-	return s, err
+func decodeShelf(data []byte) (shelf, error) {
+	return memory.DecodeWithLists(data, 1, (*shelf).lists, nil)
 }
 
 func TestListsComeBackWholeOrNotAtAll(t *testing.T) {
-	want := shelf{"top", []string{"a", "b", "c"}, map[int]string{9: "x", 2: "y", 5: "z"}}
+	want := shelf{1, []string{"a", "b", "c"}, map[int]string{9: "x", 2: "y", 5: "z"}}
 	encode := func() []byte {
 		var encoded bytes.Buffer
 		testbed.Check(t, memory.EncodeWithLists(&encoded, want, (*shelf).lists, nil))
@@ -48,6 +45,9 @@ func TestListsComeBackWholeOrNotAtAll(t *testing.T) {
 	}
 	if _, err := decodeShelf(append(data, 0)); err == nil {
 		t.Error("a byte too many passed")
+	}
+	if _, err := memory.DecodeWithLists(data, 2, (*shelf).lists, nil); err == nil || !strings.Contains(err.Error(), "version is 1") {
+		t.Errorf("another version gave %v", err)
 	}
 	const three, endless = "length\x03", "length\x1b\xff\xff\xff\xff\xff\xff\xff\xff"
 	for good, bad := range map[string]string{"titles": "tithes", three: endless} {

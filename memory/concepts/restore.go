@@ -13,15 +13,8 @@ import (
 // Restore implements memory.Memory. It checks all that the code relies on, so that nonsense is an error here and
 // not a panic later.
 func (m *Memory) Restore(_ *row.Schema, data []byte, p pace.Pace) error {
-	var stored snapshot
-	lists, err := memory.Decode(data, &stored)
+	stored, err := memory.DecodeWithLists(data, snapshotVersion, (*snapshot).lists, p)
 	if err != nil {
-		return fmt.Errorf("decode concepts: %w", err)
-	}
-	if stored.Version != snapshotVersion {
-		return fmt.Errorf("concepts snapshot has version %d, and this program reads %d", stored.Version, snapshotVersion)
-	}
-	if err := memory.DecodeLists(lists, stored.lists(), p); err != nil {
 		return fmt.Errorf("decode concepts: %w", err)
 	}
 	for _, step := range []struct {

@@ -49,15 +49,8 @@ func (m *Memory) Digest(w io.Writer) error {
 
 // Restore implements memory.Memory.
 func (m *Memory) Restore(schema *row.Schema, data []byte, p pace.Pace) error {
-	var saved snapshot
-	lists, err := memory.Decode(data, &saved)
+	saved, err := memory.DecodeWithLists(data, snapshotVersion, (*snapshot).lists, p)
 	if err != nil {
-		return fmt.Errorf("read a landscape: %w", err)
-	}
-	if saved.Version != snapshotVersion {
-		return fmt.Errorf("read a landscape: its version is %d, and this program knows %d", saved.Version, snapshotVersion)
-	}
-	if err := memory.DecodeLists(lists, saved.lists(), p); err != nil {
 		return fmt.Errorf("read a landscape: %w", err)
 	}
 	restored := Memory{state: saved.State, sigma: m.sigma, growth: m.growth}

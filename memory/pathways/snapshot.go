@@ -60,15 +60,8 @@ func (m *Memory) Digest(w io.Writer) error {
 
 // Restore implements memory.Memory.
 func (m *Memory) Restore(_ *row.Schema, data []byte, p pace.Pace) error {
-	var s snapshot
-	lists, err := memory.Decode(data, &s)
+	s, err := memory.DecodeWithLists(data, snapshotVersion, (*snapshot).lists, p)
 	if err != nil {
-		return fmt.Errorf("decode pathways: %w", err)
-	}
-	if s.Version != snapshotVersion {
-		return fmt.Errorf("the pathways snapshot has version %d, and this program reads %d", s.Version, snapshotVersion)
-	}
-	if err := memory.DecodeLists(lists, s.lists(), p); err != nil {
 		return fmt.Errorf("decode pathways: %w", err)
 	}
 	if s.Side != m.grid.side || len(s.Channels) > m.maxPorts() || s.Hand < 0 || s.Hand >= max(1, len(s.Channels)) {

@@ -42,15 +42,8 @@ func (m *Memory) Digest(w io.Writer) error {
 
 // Restore implements memory.Memory.
 func (m *Memory) Restore(schema *row.Schema, data []byte, p pace.Pace) error {
-	var s snapshot
-	lists, err := memory.Decode(data, &s)
+	s, err := memory.DecodeWithLists(data, snapshotVersion, (*snapshot).lists, p)
 	if err != nil {
-		return fmt.Errorf("decode rules snapshot: %w", err)
-	}
-	if s.Version != snapshotVersion {
-		return fmt.Errorf("rules snapshot has version %d, and this program reads version %d", s.Version, snapshotVersion)
-	}
-	if err := memory.DecodeLists(lists, s.lists(), p); err != nil {
 		return fmt.Errorf("decode rules snapshot: %w", err)
 	}
 	restored := &model{state: s.State, target: m.target}
