@@ -54,11 +54,11 @@ func givingWay(manner func() Manner, cores int, yield func()) Pace {
 		if worked < stint {
 			return
 		}
-		now := manner()
-		switch due = min(due+time.Duration(now)*worked, mostRest); {
-		case now == FlatOut:
+		way := manner()
+		switch due = min(due+time.Duration(way)*worked, mostRest); {
+		case way == FlatOut:
 			due = 0
-		case due >= leastRest && (now == Resting || cores == 1):
+		case due >= leastRest && (way == Resting || cores == 1):
 			time.Sleep(due)
 		case due > -timerSlack:
 			yield()
